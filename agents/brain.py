@@ -12,8 +12,9 @@ from evofield.agents.layers import ABSENT, Layer, apply, find_layer
 from evofield.sim.arrays import Floats, Ints
 from evofield.sim.compiled import inline, kernel
 from evofield.sim.game import Game
+from evofield.sim.lane_arrays import lane_rows, load, store
 from evofield.sim.lane_math import clip, tanh
-from evofield.sim.lanes import LANES, filled, fma, lane_rows, load, store, where
+from evofield.sim.lanes import LANES, filled, fma, where
 
 
 class Wiring(NamedTuple):
@@ -70,9 +71,9 @@ class Brain(NamedTuple):
 
 def new_brain(design: Design, genomes: Floats, mixed: bool = False) -> Brain:
     """A brain for these genomes, with the first one playing and its memory at zero."""
-    if genomes.shape[1] != design.network.size:
-        raise ValueError(f"genomes of {genomes.shape[1]} do not fit {design.network.size} weights")
     network, scaling, mask, bounds = design.network, design.scaling, design.mask, design.bounds
+    if genomes.shape[1] != network.size:
+        raise ValueError(f"genomes of {genomes.shape[1]} do not fit {network.size} weights")
     stretch = bounds or Bounds(low=(), high=())
     middle, reach = stretch.middle_and_reach()
     wiring = Wiring(
@@ -107,7 +108,7 @@ def new_brain(design: Design, genomes: Floats, mixed: bool = False) -> Brain:
     )
 
 
-@kernel
+@inline
 def think(brain: Brain) -> None:
     """Fill in `hidden`, `scores` and `actions` from `observations`."""
     wiring = brain.wiring
@@ -138,13 +139,24 @@ def think(brain: Brain) -> None:
         _choose_highest(brain.scores, brain.actions)
 
 
+@kernel
+def react(brain: Brain, observation: Floats) -> float:
+    """Think about one observation in lane 0. Gives the first action, or NaN for an observation
+    that is not finite or has the wrong size."""
+    if len(observation) != len(brain.observations):
+        return np.nan
+    for index in range(len(observation)):
+        if not np.isfinite(observation[index]):
+            return np.nan
+        brain.observations[index, 0] = observation[index]
+    think(brain)
+    return float(brain.actions[0, 0])
+
+
 @inline
 def _forward(brain: Brain, weights: Floats) -> None:
     wiring = brain.wiring
-    if wiring.hidden.weight != ABSENT:
-        apply(wiring.hidden, weights, brain.inputs, brain.sums, False)
-    if wiring.memory.weight != ABSENT:
-        apply(wiring.memory, weights, brain.hidden, brain.sums, True)
+    apply(((wiring.hidden, brain.inputs), (wiring.memory, brain.hidden)), weights, brain.sums)
     for unit in range(len(brain.hidden)):
         total = load(brain.sums, unit)
         if wiring.relu:
@@ -152,7 +164,7 @@ def _forward(brain: Brain, weights: Floats) -> None:
         else:
             store(brain.hidden, unit, tanh(total * wiring.slope))
     last = brain.hidden if len(brain.hidden) else brain.inputs
-    apply(wiring.output, weights, last, brain.raw_scores, False)
+    apply(((wiring.output, last),), weights, brain.raw_scores)
 
 
 @inline

@@ -8,7 +8,8 @@ from evofield.agents.brain import Brain, new_brain, think
 from evofield.agents.halt import Halt
 from evofield.sim.arrays import Bytes, Floats
 from evofield.sim.compiled import kernel
-from evofield.sim.lanes import LANES, filled, load, store
+from evofield.sim.lane_arrays import load, store
+from evofield.sim.lanes import LANES, filled
 
 
 class Questions:

@@ -1,13 +1,21 @@
 """A network layer, compiled, for sixteen episodes at once."""
 
+from functools import cache
 from typing import NamedTuple
 
 from evofield.agents.network import Network
 from evofield.sim.arrays import Floats
-from evofield.sim.compiled import inline
-from evofield.sim.lanes import Lanes, filled, fma, load, store
+from evofield.sim.compiled import inline, unrolled
+from evofield.sim.lane_arrays import load, store
+from evofield.sim.lanes import Lanes, filled, fma
 
 ABSENT = -1
+# Summing six units at a time keeps a processor's multiply-adders busy, and just fits in AVX2's
+# registers. What is left over goes by fours.
+_SIX, _FOUR = tuple(range(6)), tuple(range(4))
+_NO_LAST = 2**63 - 1
+
+Unit = tuple[int, Lanes]  # its number, and its sum so far
 
 
 class Layer(NamedTuple):
@@ -17,38 +25,57 @@ class Layer(NamedTuple):
     bias: int
 
 
+@cache
 def find_layer(network: Network, name: str) -> Layer:
     offsets = network.offsets
     return Layer(offsets.get(f"{name}.weight", ABSENT), offsets.get(f"{name}.bias", ABSENT))
 
 
-@inline
-def apply(layer: Layer, weights: Floats, inputs: Floats, sums: Floats, accumulate: bool) -> None:
-    """sums = weight·inputs + bias, or += if `accumulate`.
-
-    `weights` is one genome for all lanes, or [gene, lane]. Four units are summed at a time, which
-    keeps the processor's multiply-adders busy; past the last unit, that unit is summed again.
-    """
-    width, last = len(inputs), len(sums) - 1
-    for unit0 in range(0, len(sums), 4):
-        unit1, unit2, unit3 = min(unit0 + 1, last), min(unit0 + 2, last), min(unit0 + 3, last)
-        sum0 = _first_term(layer, weights, sums, unit0, accumulate)
-        sum1 = _first_term(layer, weights, sums, unit1, accumulate)
-        sum2 = _first_term(layer, weights, sums, unit2, accumulate)
-        sum3 = _first_term(layer, weights, sums, unit3, accumulate)
-        for index in range(width):
-            x = load(inputs, index)
-            sum0 = fma(load(weights, layer.weight + unit0 * width + index), x, sum0)
-            sum1 = fma(load(weights, layer.weight + unit1 * width + index), x, sum1)
-            sum2 = fma(load(weights, layer.weight + unit2 * width + index), x, sum2)
-            sum3 = fma(load(weights, layer.weight + unit3 * width + index), x, sum3)
-        store(sums, unit0, sum0)
-        store(sums, unit1, sum1)
-        store(sums, unit2, sum2)
-        store(sums, unit3, sum3)
+# Layers that feed the same units, each with its inputs [input, lane].
+Sources = tuple[tuple[Layer, Floats], ...]
 
 
 @inline
-def _first_term(layer: Layer, weights: Floats, sums: Floats, unit: int, accumulate: bool) -> Lanes:
-    bias = filled(0.0) if layer.bias == ABSENT else load(weights, layer.bias + unit)
-    return bias + load(sums, unit) if accumulate else bias
+def apply(sources: Sources, weights: Floats, sums: Floats) -> None:
+    """sums = Σ weight·inputs + bias. `weights` is one genome for all lanes, or [gene, lane]."""
+    first = 0
+    while first + len(_SIX) <= len(sums):
+        _store(_summed(_begin(_SIX, first, _NO_LAST), sources, weights), sums)
+        first += len(_SIX)
+    while first < len(sums):
+        _store(_summed(_begin(_FOUR, first, len(sums) - 1), sources, weights), sums)
+        first += len(_FOUR)
+
+
+@inline
+def _summed(units: tuple[Unit, ...], sources: Sources, weights: Floats) -> tuple[Unit, ...]:
+    for layer, inputs in sources:
+        if layer.bias != ABSENT:
+            units = _add_bias(units, weights, layer.bias)
+        if layer.weight != ABSENT:
+            for index in range(len(inputs)):
+                units = _add(units, weights, layer.weight + index, len(inputs), load(inputs, index))
+    return units
+
+
+@unrolled
+def _begin(offset: int, first: int, last: int) -> Unit:
+    """Past the last unit, that one is summed again."""
+    return min(first + offset, last), filled(0.0)
+
+
+@unrolled
+def _add_bias(unit: Unit, weights: Floats, biases: int) -> Unit:
+    number, total = unit
+    return number, load(weights, biases + number) + total
+
+
+@unrolled
+def _add(unit: Unit, weights: Floats, column: int, width: int, x: Lanes) -> Unit:
+    number, total = unit
+    return number, fma(load(weights, column + number * width), x, total)
+
+
+@unrolled
+def _store(unit: Unit, sums: Floats) -> None:
+    store(sums, unit[0], unit[1])

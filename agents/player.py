@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evofield.agents.agent import Agent
-from evofield.agents.brain import Brain, new_brain, think
+from evofield.agents.brain import Brain, new_brain, react
 from evofield.sim.arrays import Floats
 from evofield.sim.compiled import bound_to
 from evofield.sim.errors import InputError
 
-_entry_point: list[Callable[[Brain], None]] = []
+_entry_point: list[Callable[[Brain, Floats], float]] = []
 
 
 class Player:
@@ -21,16 +22,15 @@ class Player:
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
         self._brain = new_brain(agent.design, agent.genome[None])
-        self._observation = self._brain.observations[:, 0]
         self._action = self._brain.actions[:, 0]
         self._continuous = agent.design.bounds is not None
         self._first_action = agent.design.first_action
 
     @cached_property
-    def _think(self) -> Callable[[Brain], None]:
+    def _react(self) -> Callable[[Brain, Floats], float]:
         # Every brain has the same type, so one look at it serves all players.
         if not _entry_point:
-            _entry_point.append(bound_to(think, self._brain))
+            _entry_point.append(bound_to(react, self._brain, np.zeros(0, np.float32)))
         return _entry_point[0]
 
     def reset(self) -> None:
@@ -39,19 +39,16 @@ class Player:
 
     def warm_up(self) -> None:
         """Compile now, which the first `act` would do otherwise. This also resets."""
-        self._think(self._brain)
+        self.act(np.zeros(self.agent.network.inputs))
         self.reset()
 
     def act(self, observation: ArrayLike) -> int | Floats:
         """The action for the game's raw observation: a number, or a flat array if continuous."""
-        values = np.asarray(observation)
-        if values.size != self._observation.size:
-            raise InputError(f"this agent sees {self._observation.size} values, not {values.size}")
-        self._observation[:] = values.ravel()
-        self._think(self._brain)
-        return (
-            self._action.copy() if self._continuous else int(self._action[0]) + self._first_action
-        )
+        values = np.asarray(observation, np.float32).ravel()
+        action = self._react(self._brain, values)
+        if isnan(action):
+            raise self._refusal(values)
+        return self._action.copy() if self._continuous else int(action) + self._first_action
 
     @property
     def scores(self) -> Floats:
@@ -62,3 +59,8 @@ class Player:
     def hidden(self) -> Floats:
         """The hidden units after the last decision, which are a recurrent agent's memory."""
         return self._brain.hidden[:, 0].copy()
+
+    def _refusal(self, values: Floats) -> InputError:
+        if len(values) == self.agent.network.inputs:
+            return InputError("the observation has a NaN or infinite value")
+        return InputError(f"this agent sees {self.agent.network.inputs} values, not {len(values)}")

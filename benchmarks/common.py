@@ -30,6 +30,15 @@ def best_rate(work, repeats=5):
     return max(rates)
 
 
+def wait(seconds):
+    """Run Qt's event loop for so long."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
 def evofield(*words, env=None):
     """What a command prints with --json."""
     command = [sys.executable, "-m", "evofield.main", *map(str, words), "--json"]
@@ -37,6 +46,14 @@ def evofield(*words, env=None):
     if done.returncode:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
+
+
+def peer(name):
+    """The command that runs a peer's script, in the environment that its header asks uv for."""
+    script = Path(__file__).with_name(name)
+    subprocess.run(["uv", "sync", "--quiet", "--compile-bytecode", "--script", script], check=True)
+    python = subprocess.check_output(["uv", "python", "find", "--script", script], text=True)
+    return [python.strip(), script]
 
 
 def train(*words, env=None):

@@ -14,8 +14,8 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from common import print_machine
-from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from common import print_machine, wait
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -29,12 +29,6 @@ FRAME_TARGETS_MS = {256: 16, 1024: 33}
 STALL_TARGET_MS = 50
 FRAMES = 150
 TRAINING_SECONDS = 10
-
-
-def wait(seconds: float) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
 
 
 def frame_times(frame: Callable[[int], None]) -> tuple[float, float, float]:

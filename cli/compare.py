@@ -1,12 +1,13 @@
 """`evofield compare`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from evofield.cli import console, options
+from evofield.cli import console, groups, options
 
 
+@groups.takes(overrides=groups.game_settings, limits=groups.limits)
 def compare(
     presets: Annotated[
         list[str] | None,
@@ -19,17 +20,10 @@ def compare(
     seeds: Annotated[
         int | None, Option(help="Runs of each variant, from --seed up; 5 by default.")
     ] = None,
-    suite: options.Suite = None,
-    field: options.FieldFile = None,
-    format: options.MapFormat = None,
-    invert: options.Invert = False,
-    scale: options.Scale = None,
-    env: options.Env = None,
-    assignments: options.Assignments = None,
+    *,
+    overrides: dict[str, Any],
     seed: options.Seed = None,
-    seconds: options.Seconds = None,
-    generations: options.Generations = None,
-    target: options.Target = None,
+    limits: dict[str, Any],
     axis: Annotated[
         Literal["generation", "seconds", "env_steps"], Option(help="The plot's horizontal axis.")
     ] = "generation",
@@ -45,8 +39,7 @@ def compare(
     from evofield.cli.comparing import as_plain_values, see_through
     from evofield.sim.errors import InputError
 
-    overrides = options.game_overrides(assignments, suite, field, format, invert, scale, env)
-    overrides |= options.given(seed=seed, seconds=seconds, generations=generations, target=target)
+    overrides |= limits | options.given(seed=seed)
     hardware = Hardware(workers, scheduler)
     if presets:
         plan = Plan.of(presets, parse_varied(vary or []), overrides, 5 if seeds is None else seeds)

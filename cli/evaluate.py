@@ -1,21 +1,17 @@
 """`evofield evaluate`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from evofield.cli import console, options
+from evofield.cli import console, groups, options
 
 
+@groups.takes(overrides=groups.game_settings)
 def evaluate(
     name: options.AgentName,
-    suite: options.Suite = None,
-    field: options.FieldFile = None,
-    format: options.MapFormat = None,
-    invert: options.Invert = False,
-    scale: options.Scale = None,
-    env: options.Env = None,
-    assignments: options.Assignments = None,
+    *,
+    overrides: dict[str, Any],
     episodes: Annotated[int | None, Option(help="By default 1,000; 100 for Gymnasium.")] = None,
     seed: Annotated[int, Option(help="Picks the episodes.")] = 0,
     workers: options.WorkerCount = None,
@@ -27,7 +23,6 @@ def evaluate(
     from evofield.agents.workers.choice import Hardware
 
     agent = load_agent(name)
-    overrides = options.game_overrides(assignments, suite, field, format, invert, scale, env)
     game = game_of(agent, overrides)
     with console.estimating("testing") as on_progress:
         report = run_test(agent, game, episodes, seed, Hardware(workers), None, on_progress)

@@ -41,30 +41,3 @@ def given(**options: Any) -> dict[str, Any]:
     return {
         key: value for key, value in options.items() if value is not None and value is not False
     }
-
-
-def game_overrides(
-    assignments: list[str] | None,
-    suite: str | None,
-    field: Path | None,
-    format: str | None,
-    invert: bool,
-    scale: float | None,
-    env: str | None,
-) -> dict[str, Any]:
-    """Settings from `--set` and from the options that are short for one."""
-    from evofield.agents.settings.toml import parse_assignments
-    from evofield.sim.errors import InputError
-
-    if suite and field:
-        raise InputError("give --suite or --field, not both")
-    # A suite that is asked for replaces the field of a settings file.
-    file = "" if suite else field and str(field)
-    return parse_assignments(assignments or []) | given(
-        suite=suite,
-        field=file,
-        field_format=format,
-        field_invert=invert,
-        field_scale=scale,
-        env=env,
-    )

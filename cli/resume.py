@@ -1,18 +1,18 @@
 """`evofield resume`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
-from evofield.cli import options
+from evofield.cli import groups, options
 
 
+@groups.takes(limits=groups.limits)
 def resume(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run folder.")],
-    generations: options.Generations = None,
-    seconds: options.Seconds = None,
-    target: options.Target = None,
+    *,
+    limits: dict[str, Any],
     env: options.Env = None,
     workers: options.WorkerCount = None,
     scheduler: options.Scheduler = None,
@@ -24,7 +24,6 @@ def resume(
     from evofield.agents.workers.choice import Hardware
     from evofield.cli.running import see_through
 
-    limits = options.given(generations=generations, seconds=seconds, target=target)
     new_limits = Limits.pick(limits) if limits else None
     run = Run.resume(folder, new_limits, Hardware(workers, scheduler), options.given(env=env))
     see_through(run, folder, as_json)

@@ -1,27 +1,21 @@
 """`evofield train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
-from evofield.cli import options
+from evofield.cli import groups, options
 
 
+@groups.takes(overrides=groups.game_settings, limits=groups.limits)
 def train(
     preset: Annotated[str, Argument(metavar="PRESET|FILE.toml", help="What to train.")],
     out: options.Out = None,
-    suite: options.Suite = None,
-    field: options.FieldFile = None,
-    format: options.MapFormat = None,
-    invert: options.Invert = False,
-    scale: options.Scale = None,
-    env: options.Env = None,
-    assignments: options.Assignments = None,
+    *,
+    overrides: dict[str, Any],
     seed: options.Seed = None,
-    seconds: options.Seconds = None,
-    generations: options.Generations = None,
-    target: options.Target = None,
+    limits: dict[str, Any],
     workers: options.WorkerCount = None,
     scheduler: options.Scheduler = None,
     as_json: options.AsJson = False,
@@ -33,8 +27,7 @@ def train(
     from evofield.agents.workers.choice import Hardware
     from evofield.cli.running import see_through
 
-    overrides = options.game_overrides(assignments, suite, field, format, invert, scale, env)
-    overrides |= options.given(seed=seed, seconds=seconds, generations=generations, target=target)
+    overrides |= limits | options.given(seed=seed)
     settings = load_settings(preset, overrides)
     out = out or new_run_path(Path(preset).stem)
     see_through(Run(settings, out, Hardware(workers, scheduler)), out, as_json)

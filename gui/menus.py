@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar, QTabWidget, QWidget
 
 from evofield.gui.guide import show_guide
+from evofield.gui.shared.cores import cores_menu
 from evofield.gui.shared.preferences import preferences
 from evofield.gui.shared.tab import Menus, Tab
 from evofield.gui.shared.theme import MODES, theme
@@ -26,12 +27,19 @@ class MenuBar(QMenuBar):
             "View": [*switches, None, self._theme_menu()],
             "Help": [action(window, "&Guide", partial(show_guide, window), "F1")],
         }
+        self._cores = cores_menu(self)
         self._fill({})
 
     def show_for(self, tab: Tab) -> None:
         menus = {title.replace("&", ""): entries for title, entries in tab.menus().items()}
         if panel := tab.training:
-            menus["Train"] = [panel.train_action, panel.pause_action, panel.stop_action]
+            menus["Train"] = [
+                panel.train_action,
+                panel.pause_action,
+                panel.stop_action,
+                None,
+                self._cores,
+            ]
         self._fill(menus)
 
     def _fill(self, of_tab: Menus) -> None:

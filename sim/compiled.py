@@ -11,10 +11,17 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.extending import overload_method
-from numba.types import BaseNamedTuple
+from llvmlite import binding
+from numba.core import cgutils
+from numba.extending import intrinsic, overload_method
+from numba.types import BaseNamedTuple, UniTuple
+
+# LLVM would copy the body of every loop up to eight times. That doubles the time to compile, and
+# gains these kernels nothing.
+binding.set_option("", "-unroll-runtime=false")
 
 Class = TypeVar("Class", bound=type)
+Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing. That lets reference counting go, which would otherwise cost an atomic
@@ -46,6 +53,26 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_INNER_OPTIONS)(function))
 
 
+def unrolled(function: Callable[..., Result]) -> Callable[..., tuple[Result, ...]]:
+    """Compile a function to be mapped, with no loop, over a tuple given as its first argument.
+    The tuples then stay in registers."""
+    compiled = inline(function)
+
+    def for_each(typing: Any, items: Any, *shared: Any) -> Any:
+        kind = numba.typeof(compiled)
+        one = kind.get_call_type(typing, (items.dtype, *map(numba.types.unliteral, shared)), {})
+        results = UniTuple(one.return_type, len(items))
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            each, rest = (cgutils.unpack_tuple(builder, value) for value in values)
+            call = context.get_function(kind, one)
+            return context.make_tuple(builder, results, [call(builder, [i, *rest]) for i in each])
+
+        return results(items, numba.types.StarArgTuple.from_types(one.args[1:])), emit
+
+    return cast(Callable[..., tuple[Result, ...]], intrinsic(for_each))
+
+
 def compiled_protocol(protocol: Class) -> Class:
     """Let kernels call the protocol's methods on any NamedTuple that defines them.
 
@@ -73,7 +100,7 @@ def cache_folder() -> str:
     """
     sources = [*_PACKAGE.glob("sim/**/*.py"), *_PACKAGE.glob("agents/**/*.py")]
     texts = {path: path.read_bytes() for path in sources}
-    compiled = {path for path, text in texts.items() if re.search(rb"sim\.(compiled|lanes)", text)}
+    compiled = {path for path, text in texts.items() if re.search(rb"sim\.(compiled|lane)", text)}
     imported = {
         _PACKAGE.joinpath(*module.decode().split(".")).with_suffix(".py")
         for path in compiled

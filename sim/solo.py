@@ -6,7 +6,7 @@ from evofield.sim.arrays import Floats
 from evofield.sim.compiled import kernel
 from evofield.sim.errors import InputError
 from evofield.sim.game import RECORD_SIZE, Game
-from evofield.sim.lanes import lane_rows
+from evofield.sim.lane_arrays import lane_rows
 
 _GO_ON = -1
 

@@ -8,8 +8,9 @@ from evofield.sim.arrays import Floats, Ints, Seeds
 from evofield.sim.chance import uniform
 from evofield.sim.compiled import inline
 from evofield.sim.field.layout import AHEAD, MOVES, OBSTACLE, PRIZE, VIEW
-from evofield.sim.field.rules import FieldGame
-from evofield.sim.lanes import LANES, lane_rows
+from evofield.sim.field.rules import FieldGame, Walk
+from evofield.sim.lane_arrays import lane_rows
+from evofield.sim.lanes import LANES
 
 # Keeps a walker's dice apart from the game's, which start from the same seed.
 _OWN_DICE = np.uint64(0x5851F42D4C957F2D)
@@ -40,7 +41,7 @@ class Walker(NamedTuple):
             if self.entering[lane]:
                 self.entering[lane] = 0
                 self.streams[lane] = game.streams[lane] ^ _OWN_DICE
-            cell = np.int64(game.walks[lane]["cell"])
+            cell = game.walks[Walk.CELL, lane]
             if self.counts:
                 self.visits[lane, cell] += 1
             lowest = np.inf

@@ -11,7 +11,7 @@ from evofield.agents.agent import Design
 from evofield.agents.halt import Halt
 from evofield.agents.player import Player
 from evofield.sim.errors import GameError, InputError
-from evofield.sim.gym.making import Blueprint, Env
+from evofield.sim.gym.making import Blueprint, Env, bare
 from evofield.sim.gym.spaces import Spaces, action_shaper, flattener
 
 
@@ -36,17 +36,18 @@ def moments(
 ) -> Iterator[tuple[NDArray[Any], float, bool]]:
     """Yield (observation, return so far, whether it is over) at the start and after each step.
     By then the player has decided what to do about that observation."""
-    flatten, shape, step, act = flattener(env), action_shaper(env), env.step, player.act
+    flatten, shape, step, act = flattener(env), action_shaper(env), bare(env).step, player.act
     player.reset()
     halt.check()
     observation, _ = env.reset(seed=seed)
     total, over = 0.0, False
     for steps in range(limit + 1):
         observation = flatten(observation)
-        # The square is only a quick first look: it is also infinite for huge finite values.
-        if not isfinite(total + observation.dot(observation)):
-            check_finite(id, observation, total, f"at step {steps}")
-        action = shape(act(observation))
+        try:
+            action = shape(act(observation))
+        except InputError:
+            check_observation(id, observation, f"at step {steps}")
+            raise
         over = over or steps == limit
         yield observation, total, over
         if over:
@@ -54,10 +55,11 @@ def moments(
         halt.check()
         observation, reward, terminated, truncated, _ = step(action)
         total += float(reward)
+        if not isfinite(total):
+            raise GameError(f"{id} returned a NaN or infinite reward at step {steps + 1}")
         over = terminated or truncated
 
 
-def check_finite(id: str, observation: NDArray[Any], total: float, when: str) -> None:
-    if not (isfinite(total) and np.isfinite(observation).all()):
-        culprit = "observation" if isfinite(total) else "reward"
-        raise GameError(f"{id} returned a NaN or infinite {culprit} {when}")
+def check_observation(id: str, observation: NDArray[Any], when: str) -> None:
+    if not (np.abs(observation) <= np.finfo(np.float32).max).all():
+        raise GameError(f"{id} returned a NaN or infinite observation {when}") from None

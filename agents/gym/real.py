@@ -50,9 +50,9 @@ class RealGame:
             records[individual, episode, [STEPS, REWARD]] = played
         return records
 
-    def play_one(self, genome: Floats, seeds: Seeds, halt: Halt) -> Doubles:
-        """The records [episode, column] of whole episodes."""
-        records: Doubles = self.play_many(seeds, 0, genome[None], halt)[0]
+    def play_one(self, genome: Floats, seeds: Seeds, halt: Halt, cut: int = 0) -> Doubles:
+        """The records [episode, column]."""
+        records: Doubles = self.play_many(seeds, cut, genome[None], halt)[0]
         return records
 
     def _play(self, player: Player, seed: int, cut: int, halt: Halt) -> tuple[int, float]:

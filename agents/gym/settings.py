@@ -34,8 +34,12 @@ class GymSettings(GameSettings):
     """Generations of a rough search first: one episode each, and the biases held at zero."""
     episodes: int = Field(1, ge=1, le=4096)
     """New episodes each generation, the same for all individuals."""
+    scouted_episodes: int = Field(0, ge=0, le=4096)
+    """If more than `episodes`: the population's average plays so many, and all play its worst."""
     episode_steps: int = Field(0, ge=0, le=MAX_STEPS)
     """Training episodes are cut at this many steps; 0 plays them to the end."""
+    cut_generations: int = Field(0, ge=0)
+    """That cut holds only for this many generations; 0 keeps it for all."""
     max_steps: int = Field(1000, ge=1, le=MAX_STEPS)
     """The step limit of a game that has none of its own."""
     validation_episodes: int = Field(32, ge=1, le=MAX_EPISODES)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofield.agents.agent import Bounds, Design, Scaling
-from evofield.agents.gym.episode import check_finite, step_limit
+from evofield.agents.gym.episode import check_observation, step_limit
 from evofield.agents.gym.real import fresh_game
 from evofield.agents.gym.settings import GymSettings
 from evofield.agents.halt import Halt
@@ -84,7 +84,7 @@ def _random_play(env: Env, id: str, seed: int, steps: int, halt: Halt) -> Double
             observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
             over = terminated or truncated
         seen.append(flatten(observation).astype(np.float64))
-        check_finite(id, seen[-1], 0.0, "in random play")
+        check_observation(id, seen[-1], "in random play")
     return np.array(seen)
 
 

@@ -17,6 +17,8 @@ Rows = TypeVar("Rows", bound=NDArray[Any])
 
 MAX_WORKERS = 256
 _POLL_SECONDS = 0.05
+# More than one, so that a slow piece does not leave the other workers idle.
+_PIECES_PER_WORKER = 2
 
 
 class Workers(ABC):
@@ -26,8 +28,8 @@ class Workers(ABC):
     Close them after any error, `Halted` included.
     """
 
-    # More pieces than workers, so that one slow piece does not leave the others idle.
-    pieces_per_worker = 2
+    # Whether rows differ so much in cost that pieces should shrink towards the end.
+    uneven_jobs = False
 
     def __init__(self, count: int, halt: Halt | None) -> None:
         self.count = count
@@ -57,9 +59,14 @@ class Workers(ABC):
 
     def pieces(self, rows: Rows, at_most: int | None = None) -> list[Rows]:
         """`rows` cut up to keep all workers busy, with `at_most` rows in a piece."""
-        wanted = 1 if self.count == 1 else self.count * self.pieces_per_worker
-        size = min(-(-len(rows) // wanted), max(1, at_most or len(rows)))
-        return [rows[first : first + size] for first in range(0, len(rows), size)]  # type: ignore[misc]
+        pieces: list[Any] = []
+        first = 0
+        while first < len(rows):
+            share = len(rows) - first if self.uneven_jobs else len(rows)
+            size = share if self.count == 1 else -(-share // (self.count * _PIECES_PER_WORKER))
+            pieces.append(rows[first : first + min(size, at_most or size)])
+            first += len(pieces[-1])
+        return pieces
 
     def map_rows(
         self, job: Callable[[Rows, Halt], NDArray[Any]], rows: Rows, at_most: int | None = None

@@ -25,7 +25,7 @@ _REWIND_SECONDS = 0.25
 class Processes(Workers):
     """They start with the first job and live until `close`."""
 
-    pieces_per_worker = 8
+    uneven_jobs = True
 
     def __init__(self, count: int | None = None, halt: Halt | None = None) -> None:
         super().__init__(count or usable_cores(), halt)

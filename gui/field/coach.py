@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTemporaryDir, QTimer
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evofield.agents.agent import Agent
 from evofield.agents.field.settings import FieldSettings
@@ -40,8 +40,6 @@ class Coach(QWidget):
         self._pane: Pane | None = None
         self._watched: Agent | None = None
 
-        self.panel = TrainingPanel("field", "field-recurrent", supplied=_SUPPLIED)
-        self.panel.overrides = self._overrides
         self.venue = Venue("Train on", None)
         self.venue.currentIndexChanged.connect(
             lambda: self.panel.form.set_context({"suite": self.venue.suite or "small"})
@@ -50,9 +48,9 @@ class Coach(QWidget):
             "The field has changed. This run keeps the one it started with.", "error", wrap=True
         )
         self.warning.hide()
-        inside = self.panel.layout()
-        assert isinstance(inside, QVBoxLayout)
-        inside.insertLayout(1, column(row(label("Train on"), (self.venue, 1)), self.warning))
+        lead = row(label("Train on"), (self.venue, 1)), self.warning
+        self.panel = TrainingPanel("field", "field-recurrent", supplied=_SUPPLIED, lead=lead)
+        self.panel.overrides = self._overrides
         self.panel.plot.setMinimumHeight(150)
         self._column = column((self.panel, 2), (Card(self.panel.plot), 1))
         self.setLayout(self._column)
@@ -90,8 +88,7 @@ class Coach(QWidget):
         """The settings cannot change during a run, so the plot takes their room."""
         self.venue.setEnabled(not training)
         self._playback.draw_sparingly(training)
-        for settings in self.panel.findChildren(QScrollArea):
-            settings.setVisible(not training)
+        self.panel.settings_area.setVisible(not training)
         self._column.setStretch(0, 0 if training else 2)
 
     def _compare_fields(self) -> None:

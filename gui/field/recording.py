@@ -1,6 +1,6 @@
 """Recording field episodes with no window."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,7 @@ def record(
     settings: FieldSettings,
     seed: int,
     out: Path,
+    on_progress: Callable[[float], None],
     beside: Agent | None = None,
     steps: int | None = None,
 ) -> None:
@@ -58,6 +59,7 @@ def record(
     def frames() -> Iterator[QImage]:
         for step in filmed_steps(last) if animated else [last]:
             duel.seek(step)
+            on_progress(step / max(last, 1))
             yield draw_sheet(duel, Overlays(heatmap=not animated), 1 if animated else PICTURE_SCALE)
 
     write_frames(frames(), out, FRAMES_A_SECOND)

@@ -22,8 +22,8 @@ def record(
     game_settings: GymSettings,
     seed: int,
     out: Path,
+    on_progress: Callable[[float], None],
     halt: Halt | None = None,
-    on_progress: Callable[[float], None] = lambda share: None,
 ) -> None:
     """At the game's own pace; steps are skipped where it is quick or its episodes are long."""
     from evofield.agents.gym.watching import Frame, Watcher

@@ -1,7 +1,5 @@
 """The Gym tab: pick a game, train on it, watch the champion and test it."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QTabWidget
 
 from evofield.agents.agent import Agent
@@ -162,8 +160,11 @@ class GymTab(Tab):
         (game, agent, _), seed = self.viewer.cast, self.viewer.seed
         out = choose_destination(self, "Save the episode", KINDS, game.env)
         if agent and out:
-            work = partial(record, agent, game, seed, out)
-            self.recording.run("Recording", work, lambda _: self.message.emit(f"Saved {out}"))
+            self.recording.run(
+                "Recording",
+                lambda halt, progress: record(agent, game, seed, out, progress, halt),
+                lambda _: self.message.emit(f"Saved {out}"),
+            )
 
 
 def _game_of(run: Run) -> GymSettings:

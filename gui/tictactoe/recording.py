@@ -1,6 +1,6 @@
 """One game as a GIF or a picture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt
@@ -16,13 +16,19 @@ from evofield.gui.shared.theme import theme
 from evofield.gui.tictactoe.picture import Scene, paint_board
 from evofield.gui.tictactoe.wording import state_of_play
 from evofield.sim.tictactoe.match import STARTS
-from evofield.sim.tictactoe.position import SIDES, Moves, position_after
+from evofield.sim.tictactoe.position import CELLS, SIDES, Moves, position_after
 
 _BOARD, _MARGIN, _CAPTION = 420, 14, 36
 _MOVES_PER_SECOND = 1.25
 
 
-def record(agent: Agent, game_settings: TicTacToeSettings, seed: int, out: Path) -> None:
+def record(
+    agent: Agent,
+    game_settings: TicTacToeSettings,
+    seed: int,
+    out: Path,
+    on_progress: Callable[[float], None],
+) -> None:
     """A game against the settings' opponent. With both sides, even seeds move first."""
     check_ending(out)
     starts = STARTS[game_settings.sides]
@@ -31,6 +37,7 @@ def record(agent: Agent, game_settings: TicTacToeSettings, seed: int, out: Path)
     table = Table({side: player, -side: game_settings.rival()}, seed)
     while not table.is_over:
         table.play_machine()
+        on_progress(len(table.moves) / CELLS)
     application()
     write_game(player, side, table.moves, out)
 

@@ -10,7 +10,8 @@ import numpy as np
 from evofield.sim.arrays import Floats
 from evofield.sim.compiled import compiled_protocol
 from evofield.sim.game import DETAIL, RECORD_SIZE, REWARD, STEPS
-from evofield.sim.lanes import Lanes, Mask, bits, lane_rows, load, store, where
+from evofield.sim.lane_arrays import lane_rows, load, store
+from evofield.sim.lanes import Lanes, Mask, bits, where
 
 
 @compiled_protocol

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from evofield.sim.arrays import Floats
 from evofield.sim.compiled import inline
+from evofield.sim.lane_arrays import load, store
 from evofield.sim.lane_math import clip, cos
-from evofield.sim.lanes import Lanes, Mask, filled, load, store, where
+from evofield.sim.lanes import Lanes, Mask, filled, where
 
 LEFT_WALL, RIGHT_WALL = -1.2, 0.6
 TOP_SPEED = 0.07

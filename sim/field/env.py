@@ -13,7 +13,7 @@ from evofield.sim.errors import InputError
 from evofield.sim.field.episodes import DEFAULT_PRIZES, SUITES, OwnField, Source, Suite
 from evofield.sim.field.layout import MOVES, OBSTACLE, PRIZE, VIEW, Field, Outcome
 from evofield.sim.field.reading import read_field
-from evofield.sim.field.rules import new_game
+from evofield.sim.field.rules import Walk, new_game
 from evofield.sim.field.text import field_text
 from evofield.sim.game import OUTCOME
 
@@ -68,10 +68,10 @@ class FieldEnv(gymnasium.Env[Floats, np.int64]):
         if self.render_mode != "ansi":
             return None
         stride, (rows, columns) = self._game.episodes.stride, self._game.episodes.shapes[0]
-        row, column = divmod(int(self._game.walks["cell"][0]), stride)
+        row, column = divmod(int(self._game.walks[Walk.CELL, 0]), stride)
         cells = self._game.grids[0].reshape(-1, stride)[1 : rows + 1, 1 : columns + 1]
         return field_text(Field(cells, (row - 1, column - 1)))
 
     def _info(self) -> dict[str, Any]:
         outcome = Outcome(int(self._episode.record[OUTCOME]))
-        return {"prizes": int(self._game.walks["prizes"][0]), "outcome": outcome.label}
+        return {"prizes": int(self._game.walks[Walk.PRIZES, 0]), "outcome": outcome.label}

@@ -9,6 +9,7 @@ Record: steps, prizes, outcome, and how often the agent entered a cell for the f
 its last prize.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -17,28 +18,30 @@ from evofield.sim.arrays import Bytes, Cells, Floats, Ints, Seeds
 from evofield.sim.chance import below
 from evofield.sim.compiled import inline
 from evofield.sim.field.episodes import NOWHERE, Episodes
-from evofield.sim.field.layout import EMPTY, MOVES, OBSTACLE, PRIZE, VIEW, Outcome
+from evofield.sim.field.layout import EMPTY, MOVES, OBSTACLE, PRIZE, Outcome
 from evofield.sim.field.loops import final_loop
 from evofield.sim.game import DETAIL, OUTCOME, REWARD, STEPS
-from evofield.sim.lanes import LANES
+from evofield.sim.lane_arrays import gather, gather_three, lane_rows, load, scatter, store
+from evofield.sim.lanes import LANES, bits, filled, lowest_lane, mask_of, where
 
 # Only a field that is nearly all prizes uses these up; the prize then takes the cell just left.
 RESPAWN_TRIES = 64
 
-WALK = np.dtype(
-    [
-        ("cell", np.uint64),
-        ("terrain", np.int64),
-        ("area", np.int64),
-        ("steps", np.int64),
-        ("deadline", np.int64),  # the step at which the agent runs out
-        ("last_step", np.int64),  # the step at which the episode ends if no prize comes first
-        ("prizes", np.int64),
-        ("fresh", np.int64),
-        ("outcome", np.int64),
-        ("respawned", np.int64),  # where the latest prize reappeared
-    ]
-)
+
+class Walk(IntEnum):
+    """What is kept of each lane's episode."""
+
+    CELL = 0
+    TERRAIN = 1
+    AREA = 2
+    STEPS = 3
+    DEADLINE = 4  # the step at which the agent runs out
+    LAST_STEP = 5  # the step at which the episode ends if no prize comes first
+    PRIZES = 6
+    STAMP = 7  # what a visit marks a cell with; every prize changes it
+    FRESH = 8
+    OUTCOME = 9
+    RESPAWNED = 10  # where the latest prize reappeared
 
 
 def full_lengths(episodes: Episodes, cut: int = 0) -> Ints:
@@ -52,9 +55,9 @@ class FieldGame(NamedTuple):
     respawn: bool
     cut: int  # an episode still running at this step ends there
     offsets: Ints  # how each move changes the cell
-    walks: np.ndarray[tuple[int], np.dtype[np.void]]  # [lane] of WALK
+    walks: Ints  # [Walk, lane]
     grids: Cells  # [lane, cell]
-    stamps: Bytes  # [lane, cell]: the number of prizes at the last visit, plus one
+    stamps: Bytes  # [lane, cell]: the stamp of the last visit
     routes: Bytes  # [lane, step]: the moves made
     borders: Ints  # scratch for `final_loop`
     streams: Seeds
@@ -72,47 +75,73 @@ class FieldGame(NamedTuple):
         grid[placements[0]] = EMPTY
         self.streams[lane] = self.episodes.seeds[episode]
 
-        walk = self.walks[lane]
-        walk["cell"] = placements[0]
-        walk["terrain"] = terrain
-        walk["area"] = self.episodes.shapes[terrain, 0] * self.episodes.shapes[terrain, 1]
-        walk["steps"] = walk["prizes"] = walk["fresh"] = 0
-        walk["outcome"] = Outcome.RUNNING.value
-        walk["respawned"] = NOWHERE
+        walk = self.walks[:, lane]
+        walk[Walk.CELL] = placements[0]
+        walk[Walk.TERRAIN] = terrain
+        walk[Walk.AREA] = self.episodes.shapes[terrain, 0] * self.episodes.shapes[terrain, 1]
+        walk[Walk.STEPS] = walk[Walk.PRIZES] = walk[Walk.FRESH] = 0
+        walk[Walk.OUTCOME] = Outcome.RUNNING.value
+        walk[Walk.RESPAWNED] = NOWHERE
         _refill(self, lane)
 
     def observe(self, inputs: Floats) -> None:
-        for lane in range(LANES):
-            grid, cell = self.grids[lane], self.walks[lane]["cell"]
-            for index in range(len(VIEW)):
-                down, right = VIEW[index]
-                # Unsigned, so that no check for a negative index is compiled in.
-                inputs[index, lane] = grid[cell + np.uint64(down * self.episodes.stride + right)]
+        cell, stride = load(self.walks, Walk.CELL), self.episodes.stride
+        above = gather_three(self.grids, cell, -stride - 1)
+        left, _, right = gather_three(self.grids, cell, -1)
+        beneath = gather_three(self.grids, cell, stride - 1)
+        for column in range(3):
+            store(inputs, column, above[column])
+            store(inputs, 5 + column, beneath[column])
+        store(inputs, 3, left)
+        store(inputs, 4, right)
 
     def step(self, actions: Floats, live: int) -> int:
-        ended = 0
-        for lane in range(LANES):
-            if live >> lane & 1 and _move(self, lane, np.uint8(actions[0, lane])):
-                ended |= 1 << lane
+        walks, move, offset = self.walks, load(actions, 0), filled(0.0)
+        for each in range(len(MOVES)):
+            offset = where(move == each, load(self.offsets, each), offset)
+        cell, steps = load(walks, Walk.CELL), load(walks, Walk.STEPS)
+        found = gather(self.grids, cell + offset)
+        crashed = mask_of(live) & (found == OBSTACLE)
+        moved = mask_of(live) & (found != OBSTACLE)
+        cell = where(moved, cell + offset, cell)
+        last_stamp = gather(self.stamps, cell)
+        store(walks, Walk.CELL, cell)
+        store(walks, Walk.STEPS, where(moved, steps + 1, steps))
+        store(walks, Walk.OUTCOME, where(crashed, Outcome.CRASHED.value, load(walks, Walk.OUTCOME)))
+
+        takers = bits(moved & (found == PRIZE))
+        while takers:
+            lane = lowest_lane(takers)
+            _take_prize(self, lane, int(actions[0, lane]))
+            takers ^= 1 << lane
+
+        stamp, fresh = load(walks, Walk.STAMP), load(walks, Walk.FRESH)
+        store(walks, Walk.FRESH, where(moved & (last_stamp != stamp), fresh + 1, fresh))
+        ended: int = bits(crashed | (moved & (steps + 1 >= load(walks, Walk.LAST_STEP))))
+        scatter(self.stamps, cell, stamp)
+        scatter(self.routes, steps, move)
         return ended
 
     def report(self, lane: int, record: Floats) -> None:
-        walk = self.walks[lane]
-        if walk["outcome"] == Outcome.OUT_OF_STEPS.value:
-            route = self.routes[lane, : walk["steps"]]
-            if final_loop(route, (walk["area"] + 1) // 2, self.borders)[0]:
-                walk["outcome"] = Outcome.LOOPED.value
-        record[STEPS] = walk["steps"]
-        record[REWARD] = walk["prizes"]
-        record[OUTCOME] = walk["outcome"]
-        record[DETAIL] = walk["fresh"]
+        walk = self.walks[:, lane]
+        steps, area = walk[Walk.STEPS], walk[Walk.AREA]
+        if steps > 4 * area:
+            walk[Walk.OUTCOME] = Outcome.SUCCESS.value
+        elif steps == walk[Walk.DEADLINE]:
+            period, _ = final_loop(self.routes[lane, :steps], (area + 1) // 2, self.borders)
+            walk[Walk.OUTCOME] = Outcome.LOOPED.value if period else Outcome.OUT_OF_STEPS.value
+        record[STEPS] = steps
+        record[REWARD] = walk[Walk.PRIZES]
+        record[OUTCOME] = walk[Walk.OUTCOME]
+        record[DETAIL] = walk[Walk.FRESH]
 
 
 def new_game(episodes: Episodes, respawn: bool = True, cut: int = 0) -> FieldGame:
-    """A game with no episode begun."""
+    """A game with no episode begun. Idle lanes read and write like the others, so they stand on
+    the field, and there is room for the move after an episode's last."""
     cut = int(full_lengths(episodes, cut).max())
-    walks = np.zeros(LANES, WALK)
-    walks["cell"] = episodes.stride + 1  # idle lanes are observed too, so they stand on the field
+    walks = lane_rows(len(Walk)).view(np.int32)
+    walks[Walk.CELL] = episodes.stride + 1
     cells = episodes.terrains.shape[1]
     return FieldGame(
         episodes=episodes,
@@ -120,60 +149,39 @@ def new_game(episodes: Episodes, respawn: bool = True, cut: int = 0) -> FieldGam
         cut=cut,
         offsets=np.array([down * episodes.stride + right for down, right in MOVES], np.int32),
         walks=walks,
-        grids=np.zeros((LANES, cells), np.int8),
+        grids=np.zeros(LANES * cells + 1, np.int8)[:-1].reshape(LANES, -1),  # see `gather_three`
         stamps=np.zeros((LANES, cells), np.uint8),
-        routes=np.zeros((LANES, cut), np.uint8),
+        routes=np.zeros((LANES, cut + 1), np.uint8),
         borders=np.zeros(cut, np.int32),
         streams=np.zeros(LANES, np.uint64),
     )
 
 
 @inline
-def _move(game: FieldGame, lane: int, move: np.uint8) -> bool:
-    """Make one move, and say whether the episode is over."""
-    walk = game.walks[lane]
-    left = walk["cell"]
-    cell = left + np.uint64(game.offsets[move])
-    found = game.grids[lane, cell]
-    if found == OBSTACLE:
-        walk["outcome"] = Outcome.CRASHED.value
-        return True
-    game.routes[lane, np.uint64(walk["steps"])] = move
-    walk["cell"] = cell
-    walk["steps"] += 1
-    if found == PRIZE:
-        walk["prizes"] += 1
-        _refill(game, lane)
-        if game.respawn:
-            walk["respawned"] = _empty_cell(game, lane, left)
-            game.grids[lane, walk["respawned"]] = PRIZE
-        game.grids[lane, cell] = EMPTY
-    stamp = np.uint8(walk["prizes"] + 1)
-    walk["fresh"] += game.stamps[lane, cell] != stamp
-    game.stamps[lane, cell] = stamp
-
-    if walk["steps"] < walk["last_step"]:
-        return False
-    if walk["steps"] > 4 * walk["area"]:
-        walk["outcome"] = Outcome.SUCCESS.value
-    elif walk["steps"] == walk["deadline"]:
-        walk["outcome"] = Outcome.OUT_OF_STEPS.value
-    return True
+def _take_prize(game: FieldGame, lane: int, move: int) -> None:
+    walk = game.walks[:, lane]
+    walk[Walk.PRIZES] += 1
+    _refill(game, lane)
+    if game.respawn:
+        walk[Walk.RESPAWNED] = _empty_cell(game, lane, walk[Walk.CELL] - game.offsets[move])
+        game.grids[lane, walk[Walk.RESPAWNED]] = PRIZE
+    game.grids[lane, walk[Walk.CELL]] = EMPTY
 
 
 @inline
 def _refill(game: FieldGame, lane: int) -> None:
-    walk = game.walks[lane]
-    walk["deadline"] = walk["steps"] + 2 * walk["area"]
-    walk["last_step"] = min(walk["deadline"], 4 * walk["area"] + 1, game.cut)
+    walk = game.walks[:, lane]
+    walk[Walk.DEADLINE] = walk[Walk.STEPS] + 2 * walk[Walk.AREA]
+    walk[Walk.LAST_STEP] = min(walk[Walk.DEADLINE], 4 * walk[Walk.AREA] + 1, game.cut)
+    walk[Walk.STAMP] = (walk[Walk.PRIZES] + 1) % 256
 
 
 @inline
 def _empty_cell(game: FieldGame, lane: int, just_left: int) -> int:
-    terrain = game.walks[lane]["terrain"]
+    terrain = game.walks[Walk.TERRAIN, lane]
     for _ in range(RESPAWN_TRIES):
         index = below(game.streams, lane, game.episodes.floor_sizes[terrain])
         cell = game.episodes.floors[terrain, index]
         if game.grids[lane, cell] == EMPTY:
             return int(cell)
-    return np.int64(just_left)  # type: ignore[return-value]
+    return just_left

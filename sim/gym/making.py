@@ -12,11 +12,20 @@ from typing import Any, Self
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.wrappers import OrderEnforcing, TimeLimit
 
 import evofield.sim.envs  # noqa: F401
 from evofield.sim.errors import EvofieldError, GameError, InputError
 
 Env = gymnasium.Env[Any, Any]
+
+
+def bare(env: Env) -> Env:
+    """Without the two wrappers that `make` adds, for a caller that counts the steps itself."""
+    for added in (TimeLimit, OrderEnforcing):
+        if isinstance(env, added):
+            env = env.env
+    return env
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import csv
+import shlex
 
 import numpy as np
 import pytest
@@ -6,11 +7,14 @@ from scipy import stats
 
 from evofield.agents import intervals
 from evofield.agents.experiments import papers
+from evofield.agents.experiments.command import compare_command
 from evofield.agents.experiments.comparison import Comparison
 from evofield.agents.experiments.curves import median_curve
 from evofield.agents.experiments.plan import Plan
+from evofield.agents.experiments.plan_file import read_plan, write_plan
 from evofield.agents.experiments.tables import write_csv
 from evofield.agents.training.history import Record
+from evofield.cli.app import run
 from evofield.sim.errors import InputError
 
 SMALL = {"population": 8, "generations": 6, "validation_episodes": 8, "test_episodes": 20}
@@ -45,6 +49,25 @@ def test_a_folder_takes_more_seeds_but_not_another_comparison(tmp_path):
     more = Comparison(plan(seeds=2), tmp_path)
     more.run()
     assert len(more.results()) == 4
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "field-recurrent --vary optimizer=ga,es --vary hidden=8,24 --suite large --set prizes=5",
+        "paper-es paper-ga --env Acrobot-v1 --seed 7",
+    ],
+)
+def test_the_copied_command_plans_the_same_comparison(words, tmp_path, monkeypatch):
+    def planned(arguments, folder):
+        assert run([*arguments, "--out", str(tmp_path / folder)]) == 130
+        return read_plan(tmp_path / folder)
+
+    monkeypatch.setattr(Comparison, "run", lambda self, *_: write_plan(self.plan, self.path))
+    first = planned(f"compare {words} --seeds 2 --generations 9".split(), "first")
+    program, *arguments = shlex.split(compare_command(tmp_path / "first"))
+    assert (program, "--out" in arguments) == ("evofield", False)
+    assert planned(arguments, "second") == first
 
 
 def test_a_median_curve_carries_each_runs_last_value_forward():

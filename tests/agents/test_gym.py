@@ -16,6 +16,7 @@ from evofield.agents.training.folder import RunFolder
 from evofield.agents.training.run import Run
 from evofield.agents.tying import TiedTask
 from evofield.agents.workers.choice import Hardware
+from evofield.agents.workers.threads import Threads
 from evofield.sim.errors import GameError, InputError
 from evofield.sim.seeds import Purpose, episode_seeds
 
@@ -87,6 +88,26 @@ def test_the_rough_search_leaves_biases_at_zero_and_hands_its_weights_on():
     assert not run.champions[0].weights["hidden.bias"].any()
     assert run.champion.weights["hidden.bias"].any()
     assert run.history[4].best > -150
+
+
+def scored_idle(generation, **values):
+    settings = load_settings("gym", {"env": "Pendulum-v1", "episode_steps": 0} | values)
+    with Threads(1) as workers:
+        (task,) = settings.game.course(0, workers).tasks
+        return task.score(np.zeros((2, task.network.size), np.float32), generation)
+
+
+def test_scouting_trains_on_the_episodes_that_the_average_plays_worst():
+    all_32, worst_4, worst_1 = (
+        scored_idle(1, episodes=count, scouted_episodes=32) for count in (32, 4, 1)
+    )
+    assert worst_1.fitness[0] < worst_4.fitness[0] < all_32.fitness[0] - 300
+    assert (all_32.steps, worst_4.steps) == (2 * 32 * 200, (32 + 2 * 4) * 200)
+
+
+def test_the_cut_is_lifted_after_its_generations():
+    values = {"episodes": 1, "episode_steps": 30, "cut_generations": 5}
+    assert [scored_idle(generation, **values).steps for generation in (5, 6)] == [60, 400]
 
 
 def test_arguments_turn_off_the_defaults_that_suit_only_the_plain_game():

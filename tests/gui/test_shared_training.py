@@ -10,6 +10,7 @@ from evofield.agents.settings.run import Limits
 from evofield.agents.training.folder import RunFolder, runs_home
 from evofield.agents.training.history import Record
 from evofield.agents.training.run import Run
+from evofield.gui.shared import cores
 from evofield.gui.shared.tab import Tab
 from evofield.gui.shared.training.form import SettingsForm
 from evofield.gui.shared.training.panel import TrainingPanel
@@ -162,3 +163,23 @@ def test_a_long_run_is_drawn_with_few_points(plot):
     plot.grab()
     drawn, _ = plot.curves["best"].getData()
     assert len(drawn) < 2000 and drawn[-1] > 99_000
+
+
+def test_a_file_setting_can_be_browsed_for(qtbot, dialogs, tmp_path):
+    form = SettingsForm("tictactoe", "tictactoe")
+    qtbot.addWidget(form)
+    dialogs.choose(tmp_path / "rival.json")
+    form.editors["opponent_file"].browse_action.trigger()
+    game = form.settings().game
+    assert (game.opponent, game.opponent_file) == ("agent", str(tmp_path / "rival.json"))
+
+
+def test_new_runs_use_the_chosen_cores(qtbot, tab, monkeypatch):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 8)
+    entries = {entry.text(): entry for entry in cores.cores_menu(tab).actions()}
+    assert list(entries) == ["&All (8)", "7", "4", "2", "1"]
+    entries["4"].trigger()
+    tab.training.train()
+    tab.training.stop()
+    assert tab.training.run.hardware.workers == 4
+    assert [entry.text() for entry in cores.cores_menu(tab).actions() if entry.isChecked()] == ["4"]

@@ -189,7 +189,7 @@ def test_the_game_on_the_board_can_be_saved(user, dialogs, tmp_path):
 def test_recording_a_drawn_game_gives_ten_frames_or_the_last(tmp_path):
     agent, settings = load_agent("tictactoe"), TicTacToeSettings(opponent="perfect")
     for name, seed in (("a.gif", 0), ("a.png", 0), ("b.png", 0), ("c.png", 1)):
-        record(agent, settings, seed, tmp_path / name)
+        record(agent, settings, seed, tmp_path / name, lambda share: None)
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.n_frames == 10
     a, b, c = ((tmp_path / f"{name}.png").read_bytes() for name in "abc")

@@ -14,7 +14,7 @@ from evofield.sim.arrays import Cells, Floats, Ints
 from evofield.sim.field.episodes import Episodes
 from evofield.sim.field.layout import VIEW, Outcome
 from evofield.sim.field.loops import final_loop
-from evofield.sim.field.rules import new_game
+from evofield.sim.field.rules import Walk, new_game
 from evofield.sim.game import RECORD_SIZE
 
 # A slice takes about a millisecond: so many steps, or fewer of a large network.
@@ -28,10 +28,10 @@ class Simulation:
     ) -> None:
         self._game = game = new_game(episodes, respawn)
         self._policy = policy = policy_of(contestant, game)
-        self._walk = game.walks[0]
+        self._walk = game.walks[:, 0]
         weights = contestant.network.size if isinstance(contestant, Agent) else 1
         self._slice = min(_SLICE_STEPS, 1 + _SLICE_WEIGHTS // weights)
-        lanes = len(game.walks)
+        lanes = len(game.grids)
         memory = policy.hidden if isinstance(policy, Brain) else np.zeros((0, lanes), np.float32)
         self.trace = trace.Trace(
             cells=np.zeros(game.cut + 1, np.int32),
@@ -45,7 +45,7 @@ class Simulation:
         self.takings = Log(trace.TAKING)
         self.loop_start: int | None = None
         trace.begin(policy, game)
-        self._first_deadline = int(self._walk["deadline"])
+        self._first_deadline = int(self._walk[Walk.DEADLINE])
         self.forget(memory_off, once=False)
 
     @property
@@ -55,11 +55,11 @@ class Simulation:
 
     @property
     def steps(self) -> int:
-        return int(self._walk["steps"])
+        return int(self._walk[Walk.STEPS])
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(int(self._walk["outcome"]))
+        return Outcome(int(self._walk[Walk.OUTCOME]))
 
     def play_slice(self) -> Events:
         """Play on, and return the prizes taken."""
@@ -84,11 +84,15 @@ class Simulation:
         self.takings.cut_after(step)
         self.loop_start = None
         self.grid[:] = board.grid
-        walk["cell"], walk["steps"], walk["outcome"] = self.trace.cells[step], step, Outcome.RUNNING
-        walk["prizes"], walk["deadline"] = self.prizes_and_deadline(step)
-        walk["last_step"] = min(walk["deadline"], game.cut)
+        walk[Walk.CELL], walk[Walk.STEPS], walk[Walk.OUTCOME] = (
+            self.trace.cells[step],
+            step,
+            Outcome.RUNNING,
+        )
+        walk[Walk.PRIZES], walk[Walk.DEADLINE] = self.prizes_and_deadline(step)
+        walk[Walk.LAST_STEP] = min(walk[Walk.DEADLINE], game.cut)
         seed = game.episodes.seeds[0]
-        game.streams[0] = self.takings.events["stream"][-1] if walk["prizes"] else seed
+        game.streams[0] = self.takings.events["stream"][-1] if walk[Walk.PRIZES] else seed
         self.trace.memory[:, 0] = 0 if memory is None else memory
         if isinstance(self._policy, Walker):
             # New dice, but the same ones whenever it is taken back to this step.
@@ -96,7 +100,7 @@ class Simulation:
             self._policy.entering[0] = 0
             if self._policy.counts:
                 self._policy.visits[0] = board.visits
-                self._policy.visits[0, walk["cell"]] -= 1  # it counts this visit as it decides
+                self._policy.visits[0, walk[Walk.CELL]] -= 1  # it counts this visit as it decides
 
     def prizes_and_deadline(self, step: int) -> tuple[int, int]:
         prizes = self.takings.count_until(step)

@@ -10,7 +10,7 @@ from evofield.agents.rollout import Policy
 from evofield.sim.arrays import Floats, Ints
 from evofield.sim.compiled import kernel
 from evofield.sim.field.layout import VIEW
-from evofield.sim.field.rules import FieldGame
+from evofield.sim.field.rules import FieldGame, Walk
 
 KEYFRAME_STEPS = 256
 # Added to a view's number where the memory was cleared before the decision.
@@ -47,10 +47,10 @@ def play_on(
 
     Memory is cleared at every step before `forget_until`. A `move` overrules the policy.
     """
-    walk = game.walks[0]
+    walk = game.walks[:, 0]
     taken = ended = 0
     while True:
-        step, prizes = walk["steps"], walk["prizes"]
+        step, prizes = walk[Walk.STEPS], walk[Walk.PRIZES]
         for unit in range(len(trace.memory)):
             if step < forget_until:
                 trace.memory[unit, 0] = 0
@@ -61,7 +61,7 @@ def play_on(
         for index in range(len(VIEW)):
             view = 3 * view + int(trace.seen[index, 0]) + 1
         trace.views[step] = view + FORGOT * (step < forget_until)
-        trace.cells[step] = walk["cell"]
+        trace.cells[step] = walk[Walk.CELL]
         if ended or step >= until:
             break
 
@@ -69,13 +69,13 @@ def play_on(
         if move != OWN_CHOICE:
             policy.actions[0, 0] = move
         ended = game.step(policy.actions, 1)
-        if walk["steps"] == step:  # a crash
+        if walk[Walk.STEPS] == step:  # a crash
             break
-        if walk["prizes"] > prizes:
+        if walk[Walk.PRIZES] > prizes:
             taking = trace.takings[taken]
-            taking["step"] = walk["steps"]
-            taking["respawned"] = walk["respawned"]
-            taking["deadline"] = walk["deadline"]
+            taking["step"] = walk[Walk.STEPS]
+            taking["respawned"] = walk[Walk.RESPAWNED]
+            taking["deadline"] = walk[Walk.DEADLINE]
             taking["stream"] = game.streams[0]
             taken += 1
     if ended:

@@ -10,6 +10,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from evofield.agents.settings.toml import parse_value
+from evofield.gui.shared.dialogs import choose_file
+from evofield.gui.shared.widgets import action
 
 OnEdit = Callable[[Any], None]
 
@@ -71,6 +73,17 @@ class Entry(QLineEdit):
         if self._is_table:
             return parse_value(f"{{{text}}}")
         return None if self._optional and not text else parse_value(text)
+
+
+class FileEntry(Entry):
+    def __init__(self, declared: FieldInfo, on_edit: OnEdit) -> None:
+        super().__init__(declared, on_edit)
+        self.browse_action = action(self, "Choose a file…", self._browse, icon="open")
+        self.addAction(self.browse_action, QLineEdit.ActionPosition.TrailingPosition)
+
+    def _browse(self) -> None:
+        if path := choose_file(self, "Choose a file", {"All files": []}):
+            self._on_edit(str(path))
 
 
 Editor = Choice | Switch | Entry

@@ -14,7 +14,7 @@ from evofield.agents.optimizers.base import Optimizer
 from evofield.agents.settings.presets import load_settings, presets
 from evofield.agents.settings.run import Limits, Schedule
 from evofield.agents.settings.whole import OPTIMIZER_KEYS, Settings
-from evofield.gui.shared.training.editors import Choice, Editor, Entry, editor_for
+from evofield.gui.shared.training.editors import Choice, Editor, Entry, FileEntry, editor_for
 from evofield.gui.shared.widgets import GAP, Fold, button, column, label, tooltip
 from evofield.sim.errors import InputError
 
@@ -41,6 +41,7 @@ class SettingsForm(QWidget):
         super().__init__()
         self.editors: dict[str, Editor] = {}
         self.edits: dict[str, Any] = {}
+        self._file_settings = GAMES[game].file_settings
         self._context: dict[str, Any] = {}
         self._shown: dict[str, Any] = {}
         self._optimizer: type[Optimizer] | None = None
@@ -152,7 +153,8 @@ class SettingsForm(QWidget):
 
     def _add_rows(self, form: QFormLayout, declared: Mapping[str, FieldInfo]) -> None:
         for key, field in declared.items():
-            self.editors[key] = editor_for(field, partial(self.edit, key))
+            make = FileEntry if key in self._file_settings else editor_for
+            self.editors[key] = make(field, partial(self.edit, key))
             self._insert(form, form.rowCount(), key, field.description or "")
 
     def _insert(self, form: QFormLayout, index: int, key: str, help: str) -> None:

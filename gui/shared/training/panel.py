@@ -21,6 +21,7 @@ from evofield.agents.settings.run import Limits
 from evofield.agents.training.folder import RunFolder, new_run_path
 from evofield.agents.training.run import Run
 from evofield.gui.shared.agent_files import trusts
+from evofield.gui.shared.cores import chosen_hardware
 from evofield.gui.shared.dialogs import reporting, show_error
 from evofield.gui.shared.jobs import Job, ShareBar
 from evofield.gui.shared.kernels import kernels
@@ -28,6 +29,7 @@ from evofield.gui.shared.training.form import SettingsForm
 from evofield.gui.shared.training.plot import TrainingPlot
 from evofield.gui.shared.widgets import (
     Card,
+    Part,
     action,
     action_button,
     label,
@@ -51,15 +53,22 @@ class TrainingPanel(Card):
     finished = Signal(Run)  # at a limit, on Stop and after a failure; the run is saved by then
 
     def __init__(
-        self, game: str, preset: str, common: Sequence[str] = (), supplied: Collection[str] = ()
+        self,
+        game: str,
+        preset: str,
+        common: Sequence[str] = (),
+        supplied: Collection[str] = (),
+        lead: Sequence[Part] = (),
     ) -> None:
-        """`common` adds settings to the form's front; `supplied` ones are left to the tab."""
+        """`common` adds settings to the form's front; `supplied` ones are left to the tab, whose
+        own controls for them go in `lead`."""
         super().__init__()
         self.game = game
         self.run: Run | None = None
         # Asked on each Train for the tab's own settings. It may raise `InputError`.
         self.overrides: Callable[[], Mapping[str, Any]] = dict
         self.form = SettingsForm(game, preset, common, supplied)
+        self.settings_area = scrolling(self.form)
         self.plot = TrainingPlot()
         self.active = self._paused = False
         self._job: Job | None = None
@@ -78,7 +87,8 @@ class TrainingPanel(Card):
         self._bar = ShareBar()
         self.fill(
             label("Training", "heading"),
-            (scrolling(self.form), 1),
+            *lead,
+            (self.settings_area, 1),
             self.form.problem,
             row((self.train_button, 1), (self.pause_button, 1), (self.stop_button, 1)),
             self._bar,
@@ -99,7 +109,9 @@ class TrainingPanel(Card):
         """Start a new run from the form, once the game's kernels are ready."""
         with reporting(self):
             settings = self.form.settings(self.overrides())
-            self._begin(Run(settings, new_run_path(self.form.preset)), self.form.preset)
+            self._begin(
+                Run(settings, new_run_path(self.form.preset), chosen_hardware()), self.form.preset
+            )
 
     def resume(self, folder: Path, limits: Limits | None = None) -> None:
         """Go on with a saved run, to its own limits or to new totals."""
@@ -109,7 +121,7 @@ class TrainingPanel(Card):
         with reporting(self):
             game = RunFolder(folder).settings().game
             if trusts(self, game):
-                run = Run.resume(folder, limits, named=game.code_settings())
+                run = Run.resume(folder, limits, chosen_hardware(), game.code_settings())
                 self.form.show_settings(run.settings)
                 self._begin(run, "resumed")
 

@@ -1,0 +1,82 @@
+"""LunarLander-v3 against a bare `env.step` loop, and against Stable-Baselines3's PPO.
+
+uv run benchmarks/box2d_speed.py [--ppo]      PPO fetches PyTorch, and takes minutes
+"""
+
+import statistics
+import subprocess
+import sys
+import time
+
+import gymnasium
+import numpy as np
+from common import peer, print_machine, train
+
+import evofield
+from evofield.agents.settings.presets import load_settings
+from evofield.agents.workers.processes import Processes
+
+ENV, SOLVED, ROUNDS = "LunarLander-v3", 200, 12
+
+
+def bare_loop(player):
+    """A function that replays some of the player's episodes from their recorded actions."""
+    env, scripts = gymnasium.make(ENV), {}
+    for seed in range(48):
+        (observation, _), over, scripts[seed] = env.reset(seed=seed), False, []
+        while not over:
+            scripts[seed].append(player.act(observation))
+            observation, _, terminated, truncated, _ = env.step(scripts[seed][-1])
+            over = terminated or truncated
+
+    def replay():
+        for seed, actions in scripts.items():
+            env.reset(seed=seed)
+            for action in actions:
+                env.step(action)
+        return sum(map(len, scripts.values()))
+
+    return replay
+
+
+def rate(work, *arguments):
+    began = time.perf_counter()
+    return work(*arguments) / (time.perf_counter() - began)
+
+
+def compare_rollouts():
+    """Training's own scoring of a population of shipped landers, in turns with the bare loop."""
+    player, settings = evofield.load(ENV), load_settings("gym", {"env": ENV})
+    population = np.tile(player.agent.genome, (settings.optimizer.population, 1))
+    replay = bare_loop(player)
+    with Processes(2) as workers:
+        course = settings.game.course(0, workers)
+        course.warm_up()
+
+        def score(generation):
+            return course.tasks[-1].score(population, generation).steps
+
+        rates = [(rate(score, turn), rate(replay)) for turn in range(ROUNDS)]
+    ours, bare = np.median(rates, axis=0)
+    print(
+        f"steps/s: 2 workers {ours:,.0f}, one bare loop {bare:,.0f}; {ours / bare / 2:.0%} of twice"
+    )
+
+
+def main():
+    print_machine()
+    compare_rollouts()
+    runs = [
+        train("gym", "--env", ENV, "--target", SOLVED, "--seconds", 300, "--seed", seed)
+        for seed in (1, 2, 3)
+    ]
+    median = statistics.median(run["seconds"] for run in runs)
+    each = ", ".join(f"{run['seconds']:.1f} s (test {run['test']['mean']:.0f})" for run in runs)
+    print(f"to a validation mean of {SOLVED}: median {median:.1f} s of {each}", flush=True)
+    if "--ppo" in sys.argv:
+        theirs = float(subprocess.check_output([*peer("ppo_peer.py"), "1"]))
+        print(f"PPO: {theirs:.0f} s, {theirs / median:.1f}×")
+
+
+if __name__ == "__main__":
+    main()
