@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from evofield.agents.experiments.curves import AXIS_TITLES, SCORE_TITLES, Axis, Curve, Score
@@ -45,12 +46,14 @@ class Results(QWidget):
         self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Figures")
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.note = label(role="muted")
+        self.table.header().setStretchLastSection(False)
+        self.note = label(role="muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignRight)
 
         tools = [tool_button(tool, with_text=True) for tool in (self.plot_action, self.data_action)]
         choices = row(self.score, label("by", "muted"), self.axis, None, self.saving, *tools)
         curves = Card(choices, (self.chart, 1))
-        figures = Card(row(label("Figures", "heading"), None, self.note), self.table)
+        figures = Card(row(label("Figures", "heading"), (self.note, 1)), self.table)
         panes = splitter("experiments/rows", (curves, 450), (figures, 190), vertical=True)
         panes.setStretchFactor(0, 1)
         self.setLayout(row(panes))
@@ -67,6 +70,7 @@ class Results(QWidget):
     def _chooser(self, name: str, titles: Iterable[tuple[str, str]]) -> QComboBox:
         chooser = QComboBox()
         chooser.setAccessibleName(name)
+        chooser.setMinimumWidth(110)
         for key, title in titles:
             chooser.addItem(title, key)
         chooser.currentIndexChanged.connect(self._read)

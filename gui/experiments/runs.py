@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from evofield.agents.experiments.entries import Entry
 from evofield.gui.shared.widgets import tooltip
 
+_ROOM_FOR_DATES = 500
 _COLUMNS = ("Run", "Game", "Optimizer", "Champion", "Date")
 _STAMPED = re.compile(r"^\d{4}-\d\d-\d\d-(\d\d)(\d\d)(\d\d)-(.+)")
 
@@ -51,6 +53,10 @@ class RunList(QTreeWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Interactive)
         header.resizeSection(1, 120)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setColumnHidden(_COLUMNS.index("Date"), self.width() < _ROOM_FOR_DATES)
+        super().resizeEvent(event)
 
     def rows(self) -> Iterator[_Row]:
         for row in self._rows:

@@ -69,6 +69,7 @@ class ExperimentsTab(Tab):
             self._hint,
             row(*((action_button(each), 1) for each in self._on_selection)),
         )
+        library.setMinimumWidth(440)
         columns = splitter("experiments/columns", (library, 560), (self.results, 690))
         columns.setStretchFactor(1, 1)
         self.setLayout(row(columns))

@@ -40,7 +40,7 @@ class Canvas(Surface):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(220, 220)
+        self.setMinimumSize(220, 150)
         self.setAccessibleName("Field")
         self.setAccessibleDescription("The arrow keys choose a cell, and Enter draws there.")
         playback.changed.connect(self.update)

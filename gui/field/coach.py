@@ -51,7 +51,6 @@ class Coach(QWidget):
         lead = row(label("Train on"), (self.venue, 1)), self.warning
         self.panel = TrainingPanel("field", "field-recurrent", supplied=_SUPPLIED, lead=lead)
         self.panel.overrides = self._overrides
-        self.panel.plot.setMinimumHeight(150)
         self._column = column((self.panel, 2), (Card(self.panel.plot), 1))
         self.setLayout(self._column)
 

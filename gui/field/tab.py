@@ -26,7 +26,16 @@ from evofield.gui.field.transport import Transport
 from evofield.gui.field.trial_panel import TrialPanel
 from evofield.gui.shared.kernels import kernels
 from evofield.gui.shared.tab import Menus, Tab
-from evofield.gui.shared.widgets import action, button, column, row, splitter, tool_button
+from evofield.gui.shared.widgets import (
+    Card,
+    action,
+    button,
+    column,
+    row,
+    scrolling,
+    splitter,
+    tool_button,
+)
 from evofield.sim.field.draft import Draft
 from evofield.sim.field.drawing import blank
 from evofield.sim.field.layout import Field
@@ -118,7 +127,8 @@ class FieldTab(Tab):
 
     def _lay_out(self) -> None:
         self.side = QTabWidget()
-        for page, title in (self.inside, "Inside"), (self.coach, "Train"), (self.trials, "Test"):
+        pages = {"Inside": Card(scrolling(self.inside)), "Train": self.coach, "Test": self.trials}
+        for title, page in pages.items():
             self.side.addTab(page, title)
         self.side.setMinimumWidth(300)
         self._stage = QWidget()
@@ -135,7 +145,7 @@ class FieldTab(Tab):
         files = library.new_action, library.open_action, library.save_action
         sources = map(tool_button, (*files, library.generate_action))
         outputs = map(tool_button, (self.picture_action, self.gif_action, self.side_action))
-        return row(examples, row(*sources, gap=1), self.toolbar, None, row(*outputs, gap=1), gap=14)
+        return row(examples, row(*sources, gap=1), (self.toolbar, 1), row(*outputs, gap=1), gap=14)
 
     def _connect(self) -> None:
         self.side_action.toggled.connect(self.side.setVisible)

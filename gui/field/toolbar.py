@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from evofield.gui.field.editor import Editor, Tool
 from evofield.gui.field.sight import Sight
@@ -60,16 +61,24 @@ class Toolbar(QWidget):
 
         self.edit_entries = [self.undo, self.redo, None, *self.tools.values(), *self.inks.values()]
         self.view_entries = [*zooms, follow, None, self.heatmap, self.arrows]
-        groups = (
-            _buttons(*self.tools.values()),
-            _buttons(*self.inks.values(), with_text=True),
-            _buttons(self.undo, self.redo),
-            _buttons(*zooms),
-            _buttons(self.heatmap, self.arrows, with_text=True),
-        )
-        self.setLayout(row(*groups, gap=_BETWEEN_GROUPS))
+        inks, overlays = list(self.inks.values()), [self.heatmap, self.arrows]
+        groups = self.tools.values(), inks, (self.undo, self.redo), zooms, overlays
+        buttons = {each: tool_button(each) for group in groups for each in group}
+        rows = (row(*(buttons[each] for each in group), gap=1) for group in groups)
+        self.setLayout(row(*rows, None, gap=_BETWEEN_GROUPS))
+        self._titled = [buttons[each] for each in inks + overlays]
+        self.setMinimumWidth(self.sizeHint().width())
         editor.committed.connect(self._show_history)
         self._show_history()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Some buttons show their titles, if there is room."""
+        titles = sum(self.fontMetrics().horizontalAdvance(f" {b.text()} ") for b in self._titled)
+        styles, fit = Qt.ToolButtonStyle, self.width() >= self.minimumWidth() + titles
+        for titled in self._titled:
+            titled.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if fit else styles.ToolButtonIconOnly
+            )
 
     def _one_of(self, choices: list[QAction]) -> None:
         group = QActionGroup(self)
@@ -89,7 +98,3 @@ class Toolbar(QWidget):
     def _show_history(self) -> None:
         self.undo.setEnabled(self._editor.draft.can_undo)
         self.redo.setEnabled(self._editor.draft.can_redo)
-
-
-def _buttons(*actions: QAction, with_text: bool = False) -> QHBoxLayout:
-    return row(*(tool_button(each, with_text) for each in actions), gap=1)

@@ -35,7 +35,7 @@ class OddsChart(Chart):
         for curve in self.curves.values():
             curve.setDownsampling(auto=False)
             curve.curve.setSegmentedLineMode("off")  # dashes need one unbroken path
-        self.show_hint("Press Train to see the champion's odds")
+        self.show_hint("Press Train to see\nthe champion's odds")
         self.restyle()
 
     def follow(self, run: Run) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox
 
@@ -41,7 +41,7 @@ class GameCard(Card):
         self.status, self.score = label("Getting ready…", "title"), label()
         self.score.setToolTip("Games since these players sat down")
         self.hint = label(role="muted")
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMinimumWidth(1)
 
         self.new_action = action(self, "&New game", self.new_game, "Ctrl+N")
         self.back_action = action(self, "Take &back", self._take_back, "Ctrl+Z")
@@ -61,7 +61,7 @@ class GameCard(Card):
             self.seating,
             row(self.status, None, self.score),
             (self.board, 1),
-            row(self.hint, None, self.scores_box, self.verdicts_box),
+            row((self.hint, 1), self.scores_box, self.verdicts_box),
             row((self.new_button, 1), (self.back_button, 1), (self.pause_button, 1)),
         )
         self.pause_button.hide()
@@ -167,7 +167,7 @@ class GameCard(Card):
     def _hint(self) -> str:
         if self._watching:
             return ""
-        return "Click to play again" if self.table.is_over else "Click, or use 1–9 or the arrows"
+        return "Click to play again" if self.table.is_over else "Click, or use 1–9 or arrows"
 
     def _option(self, text: str, keys: str, tip: str, name: str, default: bool) -> QAction:
         """A switch that is remembered between launches."""

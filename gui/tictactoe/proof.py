@@ -52,7 +52,7 @@ class ProofCard(Card):
         self.answer = label(wrap=True)
         self.answer.setMinimumHeight(2 * self.answer.fontMetrics().lineSpacing())
         self.fill(
-            label("The agent's exact odds against random moves", "heading"),
+            label("Exact odds against random moves", "heading"),
             grid,
             row(self.beat_button, (self.answer, 1)),
         )

@@ -28,16 +28,17 @@ class Seating(QWidget):
         self.sides.addItem("X", X)
         self.sides.addItem("O", O)
         self.sides.setCurrentText("O")
-        self.sides.setMinimumContentsLength(1)
+        self.sides.setFixedWidth(52)
         self.opponents = self._choice("Opponent", _OPPONENTS_HELP)
         self.opponents.addItem("You")
+        self.opponents.setMinimumWidth(64)
         for name in scripts():
             self.opponents.addItem(name.replace("-", " ").capitalize(), name)
         self.opponents.insertSeparator(self.opponents.count())
         load = action(self, "Load an agent…", self.load_requested.emit, icon="open")
         self.load_button = tool_button(load)
-        sentence = (self.agents, 5), label("as"), self.sides, label("against"), (self.opponents, 4)
-        self.setLayout(row(self.load_button, *sentence))
+        sentence = (self.agents, 3), label("as"), self.sides, label("against"), (self.opponents, 2)
+        self.setLayout(row(self.load_button, *sentence, gap=5))
 
     @property
     def agent(self) -> Agent:

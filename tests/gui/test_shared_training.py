@@ -183,3 +183,18 @@ def test_new_runs_use_the_chosen_cores(qtbot, tab, monkeypatch):
     tab.training.stop()
     assert tab.training.run.hardware.workers == 4
     assert [entry.text() for entry in cores.cores_menu(tab).actions() if entry.isChecked()] == ["4"]
+
+
+def test_the_tab_key_walks_the_form_from_top_to_bottom(qtbot, tab):
+    form = tab.training.form
+    form.edit("optimizer", "cma")
+    form.more.handle.click()
+    form.presets.setFocus()
+    qtbot.wait(10)
+    visited = []
+    while form.isAncestorOf(focused := tab.focusWidget()):
+        visited.append(focused)
+        qtbot.keyClick(focused, Qt.Key.Key_Tab)
+    heights = [widget.mapTo(form, widget.rect().center()).y() for widget in visited]
+    assert heights == sorted(heights)
+    assert set(form.editors.values()) <= set(visited)

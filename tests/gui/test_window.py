@@ -138,7 +138,8 @@ def test_every_tab_fits_a_small_screen_and_has_no_shortcut_twice(open_window):
         keys = [key.toString() for each in actions for key in each.shortcuts()]
         assert sorted(keys) == sorted(set(keys)), TABS[index].title
         needed = window.current_tab.minimumSizeHint()
-        assert needed.width() <= 1260 and needed.height() <= 620, TABS[index].title
+        # What is left for a tab on a 1920×1080 screen at 200%.
+        assert needed.width() <= 940 and needed.height() <= 430, TABS[index].title
 
 
 def test_an_unexpected_error_is_shown_and_logged_once(dialogs):

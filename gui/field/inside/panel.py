@@ -10,7 +10,7 @@ from evofield.agents.field.replay.duel import Seat
 from evofield.gui.field.inside.memory import STEPS_SHOWN, MemoryStrip
 from evofield.gui.field.inside.network import NetworkView
 from evofield.gui.field.playback import Playback
-from evofield.gui.shared.widgets import Card, column, label
+from evofield.gui.shared.widgets import column, label
 
 # At high speeds, the fields get every frame and the networks only some.
 _REFRESH_MS = 50
@@ -59,13 +59,13 @@ class Mind(QWidget):
             self.memory.show_memory(hidden, agent.weights["memory.weight"])
 
 
-class InsidePanel(Card):
+class InsidePanel(QWidget):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         sides = zip(playback.duel.seats, ("Left", "Right"), strict=True)
         self.minds = [Mind(seat, side) for seat, side in sides]
         self._column = column(*self.minds, None, gap=12)
-        self.fill((self._column, 1), label(_LEGEND, "muted", wrap=True))
+        self.setLayout(column((self._column, 1), label(_LEGEND, "muted", wrap=True)))
         self._soon = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._soon.timeout.connect(self.refresh)
         playback.changed.connect(self._refresh_soon)

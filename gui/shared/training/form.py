@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -54,12 +55,12 @@ class SettingsForm(QWidget):
         run = Limits.model_fields | Schedule.model_fields
         declared = GAMES[game].model_fields | Optimizer.model_fields | run
         self._placed = {*common, *COMMON, *supplied, *_FOR_COMMANDS}
-        front = self._form(
-            {key: declared[key] for key in (*common, *COMMON) if key not in supplied}
-        )
+        front = self._form({})
         self.editors["optimizer"] = Choice(list(OPTIMIZERS), partial(self.edit, "optimizer"))
-        self._insert(front, 0, "optimizer", _OPTIMIZER_HELP)
+        self._add_row(front, "optimizer", _OPTIMIZER_HELP)
+        self._add_rows(front, {k: declared[k] for k in (*common, *COMMON) if k not in supplied})
         self._optimizer_form = self._form({})
+        self._reset = button("Reset to the preset", lambda: self.choose_preset(self.preset))
         rest = QWidget()
         rest.setLayout(
             column(
@@ -69,11 +70,12 @@ class SettingsForm(QWidget):
                 self._form(self._unplaced(GAMES[game].model_fields)),
                 label("Optimizer", "heading"),
                 self._optimizer_form,
-                button("Reset to the preset", lambda: self.choose_preset(self.preset)),
+                self._reset,
             )
         )
         self.more = Fold("More settings", rest)
         self.setLayout(column(self.presets, self._description, front, self.more, None))
+        self._lasting = len(self.editors)  # the rest come and go with the optimiser
         self.choose_preset(preset)
 
     @property
@@ -139,6 +141,9 @@ class SettingsForm(QWidget):
             if key in self.editors:
                 self._optimizer_form.removeRow(self.editors.pop(key))
         self._add_rows(self._optimizer_form, self._unplaced(kind.model_fields))
+        # New widgets join the window's tab order at its end.
+        for pair in pairwise([*list(self.editors.values())[self._lasting - 1 :], self._reset]):
+            self.setTabOrder(*pair)
 
     def _unplaced(self, declared: Mapping[str, FieldInfo]) -> dict[str, FieldInfo]:
         return {key: field for key, field in declared.items() if key not in self._placed}
@@ -155,9 +160,9 @@ class SettingsForm(QWidget):
         for key, field in declared.items():
             make = FileEntry if key in self._file_settings else editor_for
             self.editors[key] = make(field, partial(self.edit, key))
-            self._insert(form, form.rowCount(), key, field.description or "")
+            self._add_row(form, key, field.description or "")
 
-    def _insert(self, form: QFormLayout, index: int, key: str, help: str) -> None:
+    def _add_row(self, form: QFormLayout, key: str, help: str) -> None:
         editor, name = self.editors[key], label(key.replace("_", " ").capitalize(), wrap=True)
         name.setFixedWidth(_LABEL_WIDTH)
         name.setMinimumHeight(26)
@@ -165,4 +170,4 @@ class SettingsForm(QWidget):
         editor.setMinimumHeight(26)
         for widget in (name, editor):
             widget.setToolTip(tooltip(f"{help}\nOn the command line: --set {key}=…"))
-        form.insertRow(index, name, editor)
+        form.addRow(name, editor)

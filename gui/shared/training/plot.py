@@ -110,5 +110,5 @@ class TrainingPlot(Chart):
             self.remove(self._stage_marks.pop())
         if not self._earlier:
             self._solved.hide()
-            self.show_hint("Press Train to see the scores grow")
+            self.show_hint("Press Train to see\nthe scores grow")
         self.restyle()
