@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from evofield.gui.window import MainWindow
 
 # Python's default of 5 ms, waited out for each call that a repaint makes, would stall the window.
-_THREAD_SWITCH_SECONDS = 0.001
+_THREAD_SWITCH_SECONDS = 0.0003
 
 
 def run_window() -> int:

@@ -1,5 +1,7 @@
 """The clock of a duel: play, pause and speed, with the simulation kept ahead of it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from evofield.agents.field.replay.duel import Duel
@@ -27,6 +29,7 @@ class Playback(QObject):
         self.playing = False
         self.speed = DEFAULT_SPEED
         self._part_step = 0.0
+        self._waiting: dict[Callable[[], object], None] = {}  # a queue with no repeats
         self._clock = QElapsedTimer()
         self.timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -45,6 +48,13 @@ class Playback(QObject):
 
     def draw_sparingly(self, sparingly: bool) -> None:
         self.timer.setInterval(_SPARING_FRAME_MILLISECONDS if sparingly else _FRAME_MILLISECONDS)
+
+    def in_turn(self, redraw: Callable[[], object]) -> None:
+        """For what stands beside the fields: in smooth playback, each frame has one of those."""
+        if self.playing and self.timer.interval() == _FRAME_MILLISECONDS:
+            self._waiting.setdefault(redraw)
+        else:
+            redraw()
 
     def become_ready(self) -> None:
         self.duel.ready = True
@@ -79,6 +89,9 @@ class Playback(QObject):
     def advance(self, seconds: float) -> None:
         """One frame."""
         duel = self.duel
+        if redraw := next(iter(self._waiting), None):
+            del self._waiting[redraw]
+            redraw()
         if duel.can_run_ahead:
             duel.run_ahead(_SIMULATING_SECONDS)
             self.lengthened.emit()

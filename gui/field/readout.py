@@ -1,5 +1,7 @@
 """A pane's caption, as a widget."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -18,7 +20,7 @@ class Readout(Surface):
         self._seat, self._duel = seat, playback.duel
         self.setFixedHeight(caption_height(self.font()))
         self.setToolTip("On the left is all that the agent sees.")
-        playback.changed.connect(self.update)
+        playback.changed.connect(partial(playback.in_turn, self.update))
 
     def paint(self, painter: QPainter, colours: Colours) -> None:
         moment = self._duel.moment(self._seat)

@@ -1,5 +1,7 @@
 """The timeline: a track for each pane with its marks, and a playhead to drag."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -32,8 +34,8 @@ class Timeline(QAbstractSlider):
         self.setAccessibleName("Timeline")
         self.setToolTip(_LEGEND)
         self.actionTriggered.connect(lambda: playback.seek(self.sliderPosition()))
-        playback.changed.connect(self._catch_up)
-        playback.lengthened.connect(self._catch_up)
+        for signal in (playback.changed, playback.lengthened):
+            signal.connect(partial(playback.in_turn, self._catch_up))
 
     def x_of(self, step: float) -> float:
         return _MARGIN + (self.width() - 2 * _MARGIN) * step / max(self.maximum(), 1)

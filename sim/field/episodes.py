@@ -3,10 +3,11 @@
 An episode follows from its seed alone, so any one of a test can be dealt again and watched.
 """
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from evofield.sim.field.regions import playable_region
 
 DEFAULT_PRIZES = 3
 NOWHERE = -1
+_BETWEEN_PAUSES = 48
+
+Item = TypeVar("Item")
 
 
 class Episodes(NamedTuple):
@@ -60,12 +64,12 @@ class Suite:
     prizes: int = DEFAULT_PRIZES
 
     def deal(self, seeds: Seeds) -> Episodes:
-        rngs = [np.random.default_rng(seed) for seed in seeds.tolist()]
-        regions = [connected_floor(self.layout(rng)) for rng in rngs]
+        rngs = [np.random.default_rng(seed) for seed in _politely(seeds.tolist())]
+        regions = [connected_floor(self.layout(rng)) for rng in _politely(rngs)]
         episodes = _pack([np.where(region, EMPTY, OBSTACLE) for region in regions], regions, seeds)
         placements = [
-            _draw_cells(rng, floor[:size], 1 + self.prizes)
-            for rng, floor, size in zip(rngs, episodes.floors, episodes.floor_sizes, strict=True)
+            _draw_cells(rng, episodes.floors[i, : episodes.floor_sizes[i]], 1 + self.prizes)
+            for i, rng in enumerate(_politely(rngs))
         ]
         return episodes._replace(placements=np.array(placements, np.int32))
 
@@ -92,9 +96,18 @@ class OwnField:
         wanted = 1 + self._prizes - len(self._start)
         placements = [
             [*self._start, *_draw_cells(np.random.default_rng(seed), self._choices, wanted)]
-            for seed in seeds.tolist()
+            for seed in _politely(seeds.tolist())
         ]
         return self._packed._replace(placements=np.array(placements, np.int32), seeds=seeds)
+
+
+def _politely(items: list[Item]) -> Iterator[Item]:
+    """numpy's generators drop the GIL and take it back so quickly that a waiting thread, such as
+    the window's, never gets a turn. A real pause now and then gives it one."""
+    for count, item in enumerate(items, start=1):
+        if count % _BETWEEN_PAUSES == 0:
+            time.sleep(1e-5)
+        yield item
 
 
 def _draw_cells(rng: np.random.Generator, cells: Ints, count: int) -> list[int]:

@@ -71,7 +71,7 @@ class Replay:
         return row, column
 
     def run_ahead(self) -> None:
-        """Simulate for about a millisecond."""
+        """Simulate for less than a millisecond."""
         if self.can_run_ahead:
             self._board.note_prizes(self._simulation.play_slice())
 

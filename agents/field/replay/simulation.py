@@ -17,9 +17,9 @@ from evofield.sim.field.loops import final_loop
 from evofield.sim.field.rules import Walk, new_game
 from evofield.sim.game import RECORD_SIZE
 
-# A slice takes about a millisecond: so many steps, or fewer of a large network.
-_SLICE_STEPS = 1024
-_SLICE_WEIGHTS = 2**21
+# A slice takes well under a millisecond: so many steps, or fewer of a large network.
+_SLICE_STEPS = 256
+_SLICE_WEIGHTS = 2**19
 
 
 class Simulation:

@@ -1,7 +1,9 @@
 """The side page that looks inside the agents of both panes."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,8 +14,6 @@ from evofield.gui.field.inside.network import NetworkView
 from evofield.gui.field.playback import Playback
 from evofield.gui.shared.widgets import column, label
 
-# At high speeds, the fields get every frame and the networks only some.
-_REFRESH_MS = 50
 _LEGEND = "Blue weights are positive, dashed orange negative. Point at a unit to see its own."
 
 
@@ -66,19 +66,23 @@ class InsidePanel(QWidget):
         self.minds = [Mind(seat, side) for seat, side in sides]
         self._column = column(*self.minds, None, gap=12)
         self.setLayout(column((self._column, 1), label(_LEGEND, "muted", wrap=True)))
-        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_MS)
-        self._soon.timeout.connect(self.refresh)
+        self._playback = playback
+        self._refreshers = [partial(self._refresh_mind, mind) for mind in self.minds]
         playback.changed.connect(self._refresh_soon)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        for index, mind in enumerate(self.minds):
-            mind.refresh()
-            self._column.setStretch(index, mind.room)
-        self._column.setStretch(len(self.minds), not any(mind.room for mind in self.minds))
+        for mind in self.minds:
+            self._refresh_mind(mind)
+
+    def _refresh_mind(self, mind: Mind) -> None:
+        mind.refresh()
+        self._column.setStretch(self.minds.index(mind), mind.room)
+        self._column.setStretch(len(self.minds), not any(each.room for each in self.minds))
 
     def _refresh_soon(self) -> None:
-        if self.isVisible() and not self._soon.isActive():
-            self._soon.start()
+        if self.isVisible():
+            for refresh in self._refreshers:
+                self._playback.in_turn(refresh)

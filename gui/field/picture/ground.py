@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
 from evofield.agents.field.replay.arrows import MoveTable
@@ -41,17 +41,17 @@ def paint_cells(
     for mask, code in layers:
         np.maximum(codes, mask.view(np.uint8) * np.uint8(code), out=codes)
 
-    hatched = frame.cell >= _GRID_FROM and bool((codes == _UNREACHABLE).any())
-    if hatched:  # shows through the unreachable cells
-        painter.fillRect(frame.covered, mixed(colours.floor, colours.unreachable, 0.45))
-        painter.fillRect(frame.covered, QBrush(colours.unreachable, Qt.BrushStyle.BDiagPattern))
     ratio = painter.device().devicePixelRatioF()
     if frame.cell * ratio < 1:
         image = _shrunk(codes, (frame.covered.size() * ratio).toSize(), colours)
+        painter.drawImage(frame.covered, image)
+    elif frame.cell < _GRID_FROM:
+        painter.drawImage(frame.covered, symbols.indexed_image(codes, _table(colours, False)))
     else:
-        image = symbols.indexed_image(codes, _table(colours, hatched), opaque=not hatched)
-    painter.drawImage(frame.covered, image)
-    _paint_grid(painter, frame, colours)
+        image = _ruled(codes.tobytes(), len(codes), frame.cell, ratio, colours)
+        painter.drawImage(frame.covered.topLeft(), image)
+    symbols.outline(painter, colours.obstacle, 2)  # the edge is an obstacle too
+    painter.drawRect(frame.block(0, 0, *frame.shape).adjusted(-1, -1, 1, 1))
 
 
 def paint_prizes(painter: QPainter, frame: Frame, cells: Cells, colours: Colours) -> None:
@@ -127,19 +127,25 @@ def _table(colours: Colours, hatched: bool) -> list[int]:
     return [mixed(colours.floor, colours.heat, share).rgba() for share in shares] + others
 
 
-def _paint_grid(painter: QPainter, frame: Frame, colours: Colours) -> None:
-    area = frame.covered
-    if frame.cell >= _GRID_FROM:
-        left, right = round(area.left()), round(area.right())
-        top, bottom = round(area.top()), round(area.bottom())
-        ink = faded(colours.quiet, 0.16)
+@lru_cache(2)
+def _ruled(codes: bytes, rows: int, cell: float, ratio: float, colours: Colours) -> QImage:
+    """Cells that are large enough for a grid, and for hatching where the agent cannot go."""
+    cells = np.frombuffer(codes, np.uint8).reshape(rows, -1)
+    area = QRectF(0, 0, cells.shape[1] * cell, rows * cell)
+    image = QImage((area.size() * ratio).toSize(), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    with QPainter(image) as painter:
+        if hatched := _UNREACHABLE in codes:  # shows through those cells
+            painter.fillRect(area, mixed(colours.floor, colours.unreachable, 0.45))
+            painter.fillRect(area, QBrush(colours.unreachable, Qt.BrushStyle.BDiagPattern))
+        painter.drawImage(area, symbols.indexed_image(cells, _table(colours, hatched), not hatched))
         # Thin rectangles are filled much faster than translucent lines are drawn.
-        for x in (area.left() + frame.cell * np.arange(1, len(frame.columns))).astype(int).tolist():
-            painter.fillRect(x, top, 1, bottom - top, ink)
-        for y in (area.top() + frame.cell * np.arange(1, len(frame.rows))).astype(int).tolist():
-            painter.fillRect(left, y, right - left, 1, ink)
-    symbols.outline(painter, colours.obstacle, 2)  # the edge is an obstacle too
-    painter.drawRect(frame.block(0, 0, *frame.shape).adjusted(-1, -1, 1, 1))
+        ink = faded(colours.quiet, 0.16)
+        for column in range(1, cells.shape[1]):
+            painter.fillRect(int(column * cell), 0, 1, image.height(), ink)
+        for row in range(1, rows):
+            painter.fillRect(0, int(row * cell), image.width(), 1, ink)
+    return image
 
 
 @lru_cache(2)

@@ -40,7 +40,7 @@ from evofield.gui.shared.widgets import (
 
 # Drawing holds the GIL, which training needs between its kernels.
 _POLL_MS = 500
-# Setting a run up is Python too, so the window is redrawn for it first.
+# Lets the window redraw between two pieces of work that would stall it together.
 _REDRAW_MS = 80
 
 
@@ -160,6 +160,10 @@ class TrainingPanel(Card):
             self._show_status(self.run)
 
     def _poll(self) -> None:
+        self._show_progress()
+        QTimer.singleShot(_REDRAW_MS, self, self._announce_champion)
+
+    def _show_progress(self) -> None:
         run = self.run
         assert run is not None
         self._show_status(run)
@@ -168,13 +172,17 @@ class TrainingPanel(Card):
             self.progressed.emit(run)
         elif not self.active:
             self._timer.stop()
-        if len(run.champions) > self._champions_seen:
+
+    def _announce_champion(self) -> None:
+        run = self.run
+        if run and len(run.champions) > self._champions_seen:
             self._champions_seen = len(run.champions)
             self.champion_changed.emit(run.champions[self._champions_seen - 1])
 
     def _end(self) -> None:
         self._job, self.active, self._paused = None, False, False
-        self._poll()
+        self._show_progress()
+        self._announce_champion()
         self._show_controls()
         self.finished.emit(self.run)
 
