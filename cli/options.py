@@ -9,7 +9,7 @@ AgentName = Annotated[
     str, Argument(metavar="AGENT", help="An agent file, a run folder or a shipped agent's name.")
 ]
 Suite = Annotated[
-    str | None, Option(metavar="NAME", help="Random fields: small, large, huge or mixed.")
+    str | None, Option(metavar="NAME", help="Random fields: small, large, huge, mixed, compact.")
 ]
 FieldFile = Annotated[Path | None, Option(metavar="FILE", help="A field or map of your own.")]
 MapFormat = Annotated[

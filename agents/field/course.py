@@ -46,12 +46,13 @@ class WholeEpisodes(TiedTask):
         self._design = settings.design()
         super().__init__(self._design.network, settings.symmetry())
         self._respawn = settings.respawn == "random"
-        self._source = settings.source()
+        self._source = settings.source(training=True)
         self._seed = seed
         self._workers = workers
         seeds = episode_seeds(seed, Purpose.VALIDATION, settings.validation_episodes)
+        usual = settings.source() if settings.training_prizes else self._source
         self._validation = [
-            self._source.deal(piece) for piece in workers.pieces(seeds, _EPISODES_AT_A_TIME)
+            usual.deal(piece) for piece in workers.pieces(seeds, _EPISODES_AT_A_TIME)
         ]
 
     def score(self, population: Floats, generation: int) -> Scored:

@@ -25,10 +25,10 @@ SAFE_MOVES = Mask(inputs=layout.AHEAD, low=layout.EMPTY, high=layout.PRIZE)
 
 
 class FieldSettings(GameSettings):
-    file_settings: ClassVar[tuple[str, ...]] = ("field",)
+    file_settings: ClassVar[tuple[str, ...]] = (*GameSettings.file_settings, "field")
 
-    suite: Literal["small", "large", "huge", "mixed"] = "small"
-    """The random fields to play on: 10×10, 20×20, 40×40, or many sizes with mazes and rooms."""
+    suite: Literal["small", "large", "huge", "mixed", "compact"] = "small"
+    """Random fields: 10×10, 20×20, 40×40, many sizes with mazes and rooms, or mostly small ones."""
     field: str = ""
     """A field file to play on in place of the suite."""
     field_format: str = ""
@@ -39,6 +39,8 @@ class FieldSettings(GameSettings):
     """Enlarge or shrink that file's field by this factor."""
     prizes: int = Field(3, ge=0, le=1000)
     """Random prizes on each field that has none drawn."""
+    training_prizes: int = Field(0, ge=0, le=1000)
+    """That number in training, if not 0. With fewer, there are more failures to learn from."""
     walls: Literal["crash", "block"] = "crash"
     """A move into an obstacle ends the episode, or cannot be chosen."""
     respawn: Literal["random", "none"] = "random"
@@ -100,20 +102,20 @@ class FieldSettings(GameSettings):
         options = self.field_format or None, self.field_invert, self.field_scale
         return read_field(Path(self.field), *options) if self.field else None
 
-    def source(self) -> "Source":
+    def source(self, training: bool = False) -> "Source":
         """Where episodes are dealt from."""
         from evofield.sim.field.episodes import SUITES, OwnField, Suite
 
-        field = self.own_field()
-        return OwnField(field, self.prizes) if field else Suite(SUITES[self.suite], self.prizes)
+        field, prizes = self.own_field(), (training and self.training_prizes) or self.prizes
+        return OwnField(field, prizes) if field else Suite(SUITES[self.suite], prizes)
 
     def kept_in(self, folder: Path) -> Self:
-        field = self.own_field()
+        field, kept = self.own_field(), super().kept_in(folder)
         if field is None:
-            return self
+            return kept
         write_field(field, folder / "field.txt")
         as_written = {"field_format": "", "field_invert": False, "field_scale": 1.0}
-        return self.model_copy(update={"field": str(folder / "field.txt"), **as_written})
+        return kept.model_copy(update={"field": str(folder / "field.txt"), **as_written})
 
     def check_design(self, design: Design) -> None:
         network = design.network

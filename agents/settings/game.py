@@ -22,7 +22,7 @@ class GameSettings(Section):
     """Subclasses import compiled code only inside their methods, so that forms open quickly."""
 
     # The settings that name files. In a TOML file they are relative to that file.
-    file_settings: ClassVar[tuple[str, ...]] = ()
+    file_settings: ClassVar[tuple[str, ...]] = ("start_from",)
 
     hidden: int = Field(24, ge=0, le=MAX_HIDDEN)
     """Units in the hidden layer; with 0 the outputs read the inputs directly."""
@@ -32,6 +32,8 @@ class GameSettings(Section):
     """The hidden units' activation; half-tanh is tanh(x/2)."""
     biases: bool = True
     """Give every unit a threshold."""
+    start_from: str = ""
+    """An agent to go on from, with no stage one: a file, a run folder or a shipped agent's name."""
 
     @model_validator(mode="after")
     def _memory_needs_units(self) -> Self:
@@ -76,7 +78,18 @@ class GameSettings(Section):
 
     def kept_in(self, folder: Path) -> Self:
         """Copy the files that these settings name into a run folder, and name the copies."""
-        return self
+        from evofield.agents.storage import export_agent
+
+        ancestor, copy = self.ancestor(), folder / "start.safetensors"
+        if ancestor is None:
+            return self
+        export_agent(ancestor, copy)
+        return self.model_copy(update={"start_from": str(copy)})
+
+    def ancestor(self) -> "Agent | None":
+        from evofield.agents.storage import load_agent
+
+        return load_agent(self.start_from) if self.start_from else None
 
     @abstractmethod
     def check_design(self, design: "Design") -> None:
@@ -87,7 +100,7 @@ class GameSettings(Section):
         """What to train on."""
 
     def course_again(self, seed: int, workers: "Workers", design: "Design") -> "Course":
-        """For resuming a run with this design: what was measured for it is not measured again."""
+        """For going on from this design: what was measured for it is not measured again."""
         return self.course(seed, workers)
 
     @abstractmethod

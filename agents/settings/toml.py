@@ -9,6 +9,7 @@ import tomli_w
 
 from evofield.agents.games import GAMES
 from evofield.agents.settings.whole import Settings
+from evofield.agents.storage import shipped_agents
 from evofield.agents.versions import check_format
 from evofield.sim.errors import InputError
 from evofield.sim.files import MEGABYTE, read_text, write_bytes
@@ -25,8 +26,9 @@ def read_values(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     check_format(path, values.pop("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
     for key in _FILE_SETTINGS:
-        if values.get(key):
-            values[key] = str(path.parent / str(values[key]))
+        beside = path.parent / str(values.get(key, ""))
+        if values.get(key) and (beside.exists() or str(values[key]) not in shipped_agents()):
+            values[key] = str(beside)
     return values
 
 

@@ -23,7 +23,7 @@ _LARGEST_REWARD = 1e6
 
 
 class TicTacToeSettings(GameSettings):
-    file_settings: ClassVar[tuple[str, ...]] = ("opponent_file",)
+    file_settings: ClassVar[tuple[str, ...]] = (*GameSettings.file_settings, "opponent_file")
 
     opponent: Literal[ScriptName, "agent"] = "random"
     """Who to play. Fallible is perfect but for `mistake_chance`; an agent needs `opponent_file`."""
@@ -108,11 +108,12 @@ class TicTacToeSettings(GameSettings):
     def kept_in(self, folder: Path) -> Self:
         from evofield.agents.storage import export_agent
 
+        kept = super().kept_in(folder)
         if not self.opponent_file:
-            return self
+            return kept
         copy = folder / "opponent.safetensors"
         export_agent(self._opposing_agent(), copy)
-        return self.model_copy(update={"opponent_file": str(copy)})
+        return kept.model_copy(update={"opponent_file": str(copy)})
 
     def check_design(self, design: Design) -> None:
         if (design.network.inputs, design.network.outputs) != (CELLS, CELLS) or design.bounds:

@@ -76,14 +76,15 @@ class Run:
             elif self.folder:
                 self.folder.check_unused()
             workers = stack.enter_context(self.hardware.open(game.needs_processes(), self._halt))
-            if checkpoint:
-                trainer = Trainer(
-                    self.settings, game.course_again(seed, workers, checkpoint.design)
-                )
-                self._take_up(trainer, checkpoint)
+            ancestor = game.ancestor()
+            if before := checkpoint or ancestor:
+                trainer = Trainer(self.settings, game.course_again(seed, workers, before.design))
             else:
                 trainer = Trainer(self.settings, game.course(seed, workers))
-                self._progress = trainer.begin()
+            if checkpoint:
+                self._take_up(trainer, checkpoint)
+            else:
+                self._progress = trainer.begin(ancestor)
             # Only now that the game is known to work is anything made.
             if self.folder and not self._resuming:
                 stack.enter_context(self.folder.locked())

@@ -8,6 +8,7 @@ import numpy as np
 from evofield.agents.agent import Agent, Design
 from evofield.agents.optimizers.base import State, best_first
 from evofield.agents.settings.whole import Settings
+from evofield.agents.training.ancestor import check_ancestor
 from evofield.agents.training.course import Course
 from evofield.agents.training.history import Record
 from evofield.sim.arrays import Floats
@@ -42,8 +43,14 @@ class Trainer:
                 f"{MAX_GENES:,} weights in all; lower population or hidden"
             )
 
-    def begin(self) -> Progress:
-        return Progress(self._start(0, None), np.zeros(self.course.design.network.size, np.float32))
+    def begin(self, ancestor: Agent | None = None) -> Progress:
+        if ancestor is None:
+            size = self.course.design.network.size
+            return Progress(self._start(0, None), np.zeros(size, np.float32))
+        check_ancestor(ancestor, self.course)
+        copies = np.tile(ancestor.genome, (self.settings.optimizer.population, 1))
+        stage = len(self.course.tasks) - 1
+        return Progress(self._start(stage, copies), ancestor.genome, stage=stage)
 
     def advance(self, progress: Progress) -> tuple[Progress, Record]:
         """The next generation, and its record but for the time."""
@@ -57,6 +64,9 @@ class Trainer:
         favourite = _lengthened(task.expand(optimizer.favourite(state)), len(progress.champion))
         if not (np.isfinite(fitness).all() and np.isfinite(favourite).all()):
             raise EvofieldError(f"generation {generation} has NaN or infinite scores or weights")
+
+        if generation == 1 and self.settings.game.start_from:
+            favourite = progress.champion  # so that no worse agent ever takes the ancestor's place
 
         best = float(fitness.max())
         stage_over = task.is_over(best, age + 1)

@@ -7,6 +7,7 @@ _SUITES = {
     "large": "Random 20×20 fields",
     "huge": "Random 40×40 fields",
     "mixed": "Mixed sizes and mazes",
+    "compact": "Mostly small fields",
 }
 
 

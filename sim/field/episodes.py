@@ -156,9 +156,19 @@ def _mixed(rng: np.random.Generator) -> Bools:
     return maze(rng, rows, columns, rng.uniform(0.35, 0.6))
 
 
+def _compact(rng: np.random.Generator) -> Bools:
+    """Mostly small scattered fields, on which an agent has the least time to find a doorway."""
+    if rng.random() < 0.2:
+        return _mixed(rng)
+    side = int(9 * (26 / 9) ** (rng.random() ** 1.5))
+    rows, columns = (side + rng.integers(-2, 3, size=2)).tolist()
+    return scatter(rng, rows, columns, rng.uniform(0.12, 0.28))
+
+
 SUITES: dict[str, Callable[[np.random.Generator], Bools]] = {
     "small": partial(scatter, rows=10, columns=10, density=0.15),
     "large": partial(scatter, rows=20, columns=20, density=0.20),
     "huge": partial(scatter, rows=40, columns=40, density=0.25),
     "mixed": _mixed,
+    "compact": _compact,
 }

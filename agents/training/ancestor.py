@@ -1,0 +1,34 @@
+"""Checking that training can go on from a given agent's weights."""
+
+import numpy as np
+
+from evofield.agents.agent import Agent
+from evofield.agents.training.course import Course
+from evofield.sim.errors import InputError
+
+# A network's fields that a setting of another name decides.
+_SETTINGS = {"memory": "recurrent"}
+
+
+def check_ancestor(agent: Agent, course: Course) -> None:
+    """It must play exactly as it did, and so needs the network that the settings describe."""
+    has, needs = agent.design, course.design
+    if has.game != needs.game:
+        raise InputError(f"start_from plays {has.game}, not {needs.game}")
+    for name, value in has.network:
+        if value != getattr(needs.network, name):
+            wanted = f"{_SETTINGS.get(name, name)} = {value}".lower()
+            raise InputError(
+                f"start_from has {wanted}; this run has {getattr(needs.network, name)}"
+            )
+    for part, setting in ("scaling", "scaling"), ("symmetries", "symmetry"):
+        if getattr(has, part) != getattr(needs, part):
+            raise InputError(f"start_from was trained with another {setting} setting")
+    task = course.tasks[-1]
+    if task.network != has.network:
+        raise InputError("start_from needs the last stage of training, which is turned off")
+    if not np.array_equal(task.expand(task.contract(agent.genome)), agent.genome):
+        raise InputError(
+            "the weights of start_from are not tied as this run ties them: "
+            "set tied = false, or empty mirror_inputs and mirror_actions"
+        )
