@@ -162,7 +162,7 @@ def _forward(brain: Brain, weights: Floats) -> None:
         if wiring.relu:
             store(brain.hidden, unit, where(total > 0, total, 0))
         else:
-            store(brain.hidden, unit, tanh(total * wiring.slope))
+            store(brain.hidden, unit, tanh(total, wiring.slope))
     last = brain.hidden if len(brain.hidden) else brain.inputs
     apply(((wiring.output, last),), weights, brain.raw_scores)
 

@@ -7,22 +7,26 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 
 import gymnasium
 import numpy as np
 from common import peer, print_machine, train
 
 import evofield
+from evofield.agents.gym.real import RealGame
 from evofield.agents.settings.presets import load_settings
 from evofield.agents.workers.processes import Processes
+from evofield.sim.game import STEPS
+from evofield.sim.seeds import Purpose, episode_seeds
 
-ENV, SOLVED, ROUNDS = "LunarLander-v3", 200, 12
+ENV, SOLVED, ROUNDS, REPEATS = "LunarLander-v3", 200, 15, 12
 
 
-def bare_loop(player):
-    """A function that replays some of the player's episodes from their recorded actions."""
+def bare_loop(player, seeds):
+    """A function that replays those of the player's episodes from their recorded actions."""
     env, scripts = gymnasium.make(ENV), {}
-    for seed in range(48):
+    for seed in seeds.tolist():
         (observation, _), over, scripts[seed] = env.reset(seed=seed), False, []
         while not over:
             scripts[seed].append(player.act(observation))
@@ -30,11 +34,11 @@ def bare_loop(player):
             over = terminated or truncated
 
     def replay():
-        for seed, actions in scripts.items():
+        for seed, actions in list(scripts.items()) * REPEATS:
             env.reset(seed=seed)
             for action in actions:
                 env.step(action)
-        return sum(map(len, scripts.values()))
+        return REPEATS * sum(map(len, scripts.values()))
 
     return replay
 
@@ -45,18 +49,19 @@ def rate(work, *arguments):
 
 
 def compare_rollouts():
-    """Training's own scoring of a population of shipped landers, in turns with the bare loop."""
+    """A generation of shipped landers as training plays it, in turns with the bare loop."""
     player, settings = evofield.load(ENV), load_settings("gym", {"env": ENV})
     population = np.tile(player.agent.genome, (settings.optimizer.population, 1))
-    replay = bare_loop(player)
+    game, rates = RealGame.of(settings.game, player.agent.design), []
     with Processes(2) as workers:
-        course = settings.game.course(0, workers)
-        course.warm_up()
 
-        def score(generation):
-            return course.tasks[-1].score(population, generation).steps
+        def play(seeds):
+            records = workers.map_rows(partial(game.play_many, seeds, 0), population)
+            return records[..., STEPS].sum()
 
-        rates = [(rate(score, turn), rate(replay)) for turn in range(ROUNDS)]
+        for turn in range(ROUNDS):
+            seeds = episode_seeds(turn, Purpose.TEST, settings.game.episodes)
+            rates.append((rate(play, seeds), rate(bare_loop(player, seeds))))
     ours, bare = np.median(rates, axis=0)
     print(
         f"steps/s: 2 workers {ours:,.0f}, one bare loop {bare:,.0f}; {ours / bare / 2:.0%} of twice"

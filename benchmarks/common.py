@@ -59,3 +59,9 @@ def peer(name):
 def train(*words, env=None):
     with tempfile.TemporaryDirectory() as scratch:
         return evofield("train", *words, "--out", Path(scratch) / "run", env=env)
+
+
+def best_training_rate(*words, repeats=4):
+    """Steps a second of the quickest of some whole runs, as peers get their quickest try."""
+    runs = [train(*words, "--set", "test_episodes=0") for _ in range(repeats)]
+    return max(run["env_steps"] / run["seconds"] for run in runs)

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 
-from common import peer, print_machine, train
+from common import best_training_rate, peer, print_machine, train
 
 SHAPE = "--set", "hidden=40", "--set", "population=100", "--set", "test_episodes=0"
 
@@ -27,8 +27,8 @@ def main():
         return subprocess.check_output([*command, *words], text=True)
 
     for env in "CartPole-v1", "Acrobot-v1":
-        run = train("gym", "--env", env, "--seconds", 5, *SHAPE)
-        ours, theirs = run["env_steps"] / run["seconds"], float(evosax("rate", env))
+        theirs = float(evosax("rate", env))
+        ours = best_training_rate("gym", "--env", env, "--seconds", 3, *SHAPE)
         print(
             f"{env}: whole training {ours / 1e6:.1f} M steps/s, "
             f"evosax's rollouts {theirs / 1e6:.1f}, {ours / theirs:.1f}×"

@@ -26,8 +26,8 @@ ACTIONS = {"CartPole-v1": 2, "Acrobot-v1": 3}
 
 
 def make_problem(env, episodes):
-    policy = MLP(layer_sizes=(HIDDEN, ACTIONS[env]), output_fn=lambda key, x: jnp.argmax(x, -1))
-    return GymnaxProblem(env_name=env, policy=policy, episode_length=STEPS, num_rollouts=episodes)
+    policy = MLP(layer_sizes=(HIDDEN, ACTIONS[env]), output_fn=lambda x, key: jnp.argmax(x, -1))
+    return GymnaxProblem(env, policy, STEPS, episodes, use_normalize_obs=False)
 
 
 def rate(env):
@@ -37,10 +37,15 @@ def rate(env):
         problem = make_problem(env, episodes)
         state = problem.init(key)
         population = jax.vmap(problem.sample)(jax.random.split(key, POPULATION))
-        variants = [(jax.jit(problem.eval), population)]
+
+        def fitness(key, weights, state, problem=problem):
+            """Only that, so that no trajectory is kept."""
+            return problem.eval(key, weights, state)[0]
+
+        variants = [(jax.jit(fitness), population)]
         if POPULATION % devices == 0:
             split = jax.tree.map(lambda w: w.reshape(devices, -1, *w.shape[1:]), population)
-            variants.append((jax.pmap(problem.eval, in_axes=(None, 0, None)), split))
+            variants.append((jax.pmap(fitness, in_axes=(None, 0, None)), split))
         for rollouts, weights in variants:
             for _ in range(4):
                 began = time.perf_counter()

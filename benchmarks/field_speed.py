@@ -10,7 +10,7 @@ import os
 from functools import partial
 
 import numpy as np
-from common import best_rate, print_machine, train
+from common import best_rate, best_training_rate, print_machine
 
 from evofield.agents.field.playing import play_many
 from evofield.agents.storage import load_agent
@@ -101,8 +101,7 @@ def main():
     best, peer = max(ours)[0], max(theirs)[0]
     print(f"rollouts: {best / 1e6:.1f} against {peer / 1e6:.1f} M steps/s, {best / peer:.1f}×")
 
-    run = train("field-recurrent", "--suite", "large", "--seconds", 20)
-    whole = run["env_steps"] / run["seconds"]
+    whole = best_training_rate("field-recurrent", "--suite", "large", "--seconds", 15, repeats=3)
     print(f"whole training: {whole / 1e6:.1f} M steps/s, {whole / peer:.1f}× JAX's bare rollouts")
 
 

@@ -6,6 +6,13 @@ from evofield.sim.compiled import inline
 from evofield.sim.lanes import Lanes, fma, nearest, where
 from evofield.sim.tanh_fit import EVEN, LIMIT, ODD
 
+# With x scaled by this, both polynomials lead with a 1, which saves two multiplications of twelve.
+_SCALE = EVEN[-1] / ODD[-1]
+_ODD, _EVEN = (
+    tuple(term / terms[-1] * _SCALE ** (2 * (len(terms) - 1 - i)) for i, term in enumerate(terms))
+    for terms in (ODD, EVEN)
+)
+
 
 @inline
 def clip(x: Lanes, low: float, high: float) -> Lanes:
@@ -14,12 +21,13 @@ def clip(x: Lanes, low: float, high: float) -> Lanes:
 
 
 @inline
-def tanh(x: Lanes) -> Lanes:
-    x = clip(x, -LIMIT, LIMIT)
+def tanh(x: Lanes, slope: float = 1.0) -> Lanes:
+    """tanh(slope·x)."""
+    x = clip(x * (slope * _SCALE), -LIMIT * _SCALE, LIMIT * _SCALE)
     square = x * x
-    odd = fma(fma(fma(ODD[3], square, ODD[2]), square, ODD[1]), square, ODD[0])
-    even = fma(fma(fma(EVEN[4], square, EVEN[3]), square, EVEN[2]), square, EVEN[1])
-    return x * odd / fma(even, square, EVEN[0])
+    odd = fma(fma(square + _ODD[2], square, _ODD[1]), square, _ODD[0])
+    even = fma(fma(square + _EVEN[3], square, _EVEN[2]), square, _EVEN[1])
+    return x * odd / fma(even, square, _EVEN[0])
 
 
 @inline

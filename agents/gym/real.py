@@ -35,19 +35,27 @@ class RealGame:
     blueprint: Blueprint
     design: Design
     max_steps: int
+    reusable: bool
 
     @classmethod
     def of(cls, settings: GymSettings, design: Design) -> Self:
-        return cls(Blueprint.find(settings.env, settings.env_args), design, settings.max_steps)
+        blueprint = Blueprint.find(settings.env, settings.env_args)
+        return cls(blueprint, design, settings.max_steps, settings.reuse_game)
 
     def play_many(self, seeds: Seeds, cut: int, genomes: Floats, halt: Halt) -> Doubles:
         """The records [individual, episode, column]. A `cut` of 0 plays episodes to the end."""
         players = [Player(Agent(self.design, genome)) for genome in genomes]
         players[0].warm_up()
         records = np.zeros((len(genomes), len(seeds), RECORD_SIZE))
-        for individual, episode in np.ndindex(records.shape[:2]):
-            played = self._play(players[individual], int(seeds[episode]), cut, halt)
-            records[individual, episode, [STEPS, REWARD]] = played
+        jobs = list(np.ndindex(records.shape[:2]))
+        for batch in [jobs] if self.reusable else [[job] for job in jobs]:
+            with fresh_game(self.blueprint, halt) as env:
+                check_fit(self.design, env, self.blueprint)
+                limit = step_limit(env, self.max_steps)
+                for individual, episode in batch:
+                    player, seed = players[individual], int(seeds[episode])
+                    played = self._play(env, player, seed, min(limit, cut or limit), halt)
+                    records[individual, episode, [STEPS, REWARD]] = played
         return records
 
     def play_one(self, genome: Floats, seeds: Seeds, halt: Halt, cut: int = 0) -> Doubles:
@@ -55,12 +63,9 @@ class RealGame:
         records: Doubles = self.play_many(seeds, cut, genome[None], halt)[0]
         return records
 
-    def _play(self, player: Player, seed: int, cut: int, halt: Halt) -> tuple[int, float]:
-        # A new game every time. BipedalWalker, for one, plays a seed differently after other
-        # episodes, which would make a result depend on how the work was shared out.
-        with fresh_game(self.blueprint, halt) as env:
-            check_fit(self.design, env, self.blueprint)
-            limit = step_limit(env, self.max_steps)
-            episode = moments(env, self.blueprint.id, player, seed, min(limit, cut or limit), halt)
-            steps, (_, total, _) = deque(enumerate(episode), maxlen=1)[0]
+    def _play(
+        self, env: Env, player: Player, seed: int, limit: int, halt: Halt
+    ) -> tuple[int, float]:
+        episode = moments(env, self.blueprint.id, player, seed, limit, halt)
+        steps, (_, total, _) = deque(enumerate(episode), maxlen=1)[0]
         return steps, total

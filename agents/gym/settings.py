@@ -48,6 +48,8 @@ class GymSettings(GameSettings):
     """In training only, on Acrobot and the mountain cars: points for getting near the goal."""
     compiled: bool = True
     """Train classic-control games that have no env_args on compiled steps."""
+    reuse_game: bool = False
+    """Reset one game for many episodes. Quicker, but only for a game that keeps nothing over."""
     step_timeout: float = Field(20.0, gt=0, le=1e6)
     """A game that takes more seconds than this over one step has hung."""
 

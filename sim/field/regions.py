@@ -1,24 +1,31 @@
 """Which cells can be walked to."""
 
 import numpy as np
-from scipy import ndimage
 
-from evofield.sim.arrays import Bools
+from evofield.sim.arrays import Bools, Ints
 from evofield.sim.errors import InputError
 from evofield.sim.field.layout import OBSTACLE, Field, Position
 
-_SIDES = ndimage.generate_binary_structure(2, 1)
+_SIDES = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
+
+
+def _numbered(included: Bools) -> Ints:
+    """Each region's cells get its number, from 1."""
+    from scipy import ndimage  # slow, and other games' kernels import this module too
+
+    labels: Ints = ndimage.label(included, _SIDES)[0]
+    return labels
 
 
 def region_at(included: Bools, position: Position) -> Bools:
     """The included cells that connect to `position` side by side."""
-    labels, _ = ndimage.label(included, _SIDES)
+    labels = _numbered(included)
     region: Bools = included & (labels == labels[position])
     return region
 
 
 def largest_region(free: Bools) -> Bools:
-    labels, _ = ndimage.label(free, _SIDES)
+    labels = _numbered(free)
     sizes = np.bincount(labels.ravel())
     sizes[0] = 0
     region: Bools = free & (labels == sizes.argmax())

@@ -132,6 +132,16 @@ def test_worker_processes_do_not_change_a_box2d_run():
     assert np.array_equal(runs[0].champion.genome, runs[1].champion.genome)
 
 
+@pytest.mark.parametrize("arguments", [{}, {"enable_wind": True}])
+@pytest.mark.parametrize("id", ["LunarLander-v3", "LunarLanderContinuous-v3"])
+def test_the_landers_keep_nothing_over_from_other_episodes(id, arguments, in_this_process):
+    fresh, reused = (
+        evofield.evaluate(id, 12, workers=1, env_args=arguments, reuse_game=reuse)["returns"]
+        for reuse in (False, True)
+    )
+    assert fresh == reused
+
+
 @pytest.mark.parametrize(
     ("sees", "does", "best"), [("dict", "shifted", 5), ("box", "matrix", 3.5), ("box", "open", 50)]
 )

@@ -43,7 +43,7 @@ def test_another_optimizer_comes_with_its_own_tuned_defaults():
 def test_no_tuned_default_leaks_into_a_published_method(preset, env):
     usual, here = (load_settings(preset, {"env": id}).values() for id in ("Other-v0", env))
     differing = {key for key in here if here[key] != usual[key]}
-    assert differing <= {"env", "validation_episodes", "validate_every"}
+    assert differing <= {"env", "validation_episodes", "validate_every", "reuse_game"}
 
 
 def test_assignments_are_typed():
