@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from evofield.sim.compiled import inline
 from evofield.sim.lanes import Lanes, fma, nearest, where
 from evofield.sim.tanh_fit import EVEN, LIMIT, ODD
@@ -21,7 +23,7 @@ def clip(x: Lanes, low: float, high: float) -> Lanes:
 
 
 @inline
-def tanh(x: Lanes, slope: float = 1.0) -> Lanes:
+def tanh(x: Lanes, slope: float | np.float32 = 1.0) -> Lanes:
     """tanh(slope·x)."""
     x = clip(x * (slope * _SCALE), -LIMIT * _SCALE, LIMIT * _SCALE)
     square = x * x

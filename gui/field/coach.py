@@ -41,9 +41,6 @@ class Coach(QWidget):
         self._watched: Agent | None = None
 
         self.venue = Venue("Train on", None)
-        self.venue.currentIndexChanged.connect(
-            lambda: self.panel.form.set_context({"suite": self.venue.suite or "small"})
-        )
         self.warning = label(
             "The field has changed. This run keeps the one it started with.", "error", wrap=True
         )
@@ -51,6 +48,9 @@ class Coach(QWidget):
         lead = row(label("Train on"), (self.venue, 1)), self.warning
         self.panel = TrainingPanel("field", "field-recurrent", supplied=_SUPPLIED, lead=lead)
         self.panel.overrides = self._overrides
+        self.venue.currentIndexChanged.connect(
+            lambda: self.panel.form.set_context({"suite": self.venue.suite or "small"})
+        )
         self._column = column((self.panel, 2), (Card(self.panel.plot), 1))
         self.setLayout(self._column)
 
