@@ -1,6 +1,6 @@
 """What a timed training run reaches on unseen episodes, for seeds 1, 2 and 3.
 
-uv run benchmarks/scores.py [NAME]...      by default every row; that takes 50 minutes
+uv run benchmarks/scores.py [NAME]...      by default every row; that takes an hour
 """
 
 import argparse
@@ -9,6 +9,15 @@ import tempfile
 from pathlib import Path
 
 from common import evofield, print_machine
+
+from evofield.agents.field.evaluation import play_test
+from evofield.agents.storage import load_agent
+from evofield.agents.workers.threads import Threads
+from evofield.sim.field.episodes import Suite
+from evofield.sim.field.generators import scatter
+from evofield.sim.field.layout import Outcome
+from evofield.sim.game import OUTCOME
+from evofield.sim.seeds import Purpose, episode_seeds
 
 # Each row's arguments to `evofield train`, and its seconds.
 ROWS = {
@@ -31,6 +40,15 @@ ROWS = {
     "continuous-lander": ("gym --env LunarLanderContinuous-v3", 120),
     "walker": ("gym --env BipedalWalker-v3", 1200),
 }
+# Rows, columns and density of fields near `large`, on which its champions are also tested.
+NEARBY = [
+    (15, 15, 0.2),
+    (25, 25, 0.2),
+    (15, 30, 0.2),
+    (20, 20, 0.15),
+    (20, 20, 0.25),
+    (30, 30, 0.25),
+]
 SHOWN = ("mean", "solved", "success", "looped", "crashed", "prizes")
 
 
@@ -51,9 +69,22 @@ def measure(name, home):
     ]
     print(f"train {words} --seconds {seconds}")
     for figure in (figure for figure in SHOWN if figure in runs[0]["test"]):
-        values = [run["test"][figure] for run in runs]
-        each = ", ".join(f"{value:.4g}" for value in values)
-        print(f"  {figure}: median {statistics.median(values):.4g} of {each}", flush=True)
+        show(figure, [run["test"][figure] for run in runs])
+    for shape in NEARBY if name == "large-es" else ():
+        successes = [success_on(load_agent(run["out"]), *shape) for run in runs]
+        show("success on {}×{} at {:.0%}".format(*shape), successes)
+
+
+def success_on(agent, rows, columns, density):
+    suite = Suite(lambda rng: scatter(rng, rows, columns, density))
+    with Threads() as workers:
+        records = play_test(agent, suite, True, episode_seeds(0, Purpose.TEST, 1000), workers)
+    return (records[:, OUTCOME] == Outcome.SUCCESS).mean()
+
+
+def show(title, values):
+    each = ", ".join(f"{value:.4g}" for value in values)
+    print(f"  {title}: median {statistics.median(values):.4g} of {each}", flush=True)
 
 
 def main():

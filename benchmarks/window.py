@@ -67,7 +67,7 @@ def measured(*arguments: object, cold: bool = False) -> dict:
         env |= {"OPENBLAS_NUM_THREADS": "1"}
         began = time.time()
         command = [sys.executable, "-P", *map(str, arguments)]
-        printed = subprocess.run(command, env=env, stdout=subprocess.PIPE, check=True).stdout
+        printed = subprocess.run(command, env=env, capture_output=True, check=True).stdout
     return json.loads(printed) | {"began": began}
 
 
