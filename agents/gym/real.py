@@ -48,6 +48,8 @@ class RealGame:
         players[0].warm_up()
         records = np.zeros((len(genomes), len(seeds), RECORD_SIZE))
         jobs = list(np.ndindex(records.shape[:2]))
+        # BipedalWalker, for one, plays a seed differently after other episodes, which would make a
+        # result depend on how the work was shared out.
         for batch in [jobs] if self.reusable else [[job] for job in jobs]:
             with fresh_game(self.blueprint, halt) as env:
                 check_fit(self.design, env, self.blueprint)

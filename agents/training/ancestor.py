@@ -16,11 +16,9 @@ def check_ancestor(agent: Agent, course: Course) -> None:
     if has.game != needs.game:
         raise InputError(f"start_from plays {has.game}, not {needs.game}")
     for name, value in has.network:
-        if value != getattr(needs.network, name):
-            wanted = f"{_SETTINGS.get(name, name)} = {value}".lower()
-            raise InputError(
-                f"start_from has {wanted}; this run has {getattr(needs.network, name)}"
-            )
+        if value != (wanted := getattr(needs.network, name)):
+            setting = _SETTINGS.get(name, name)
+            raise InputError(f"start_from has {setting} = {value}; this run has {wanted}".lower())
     for part, setting in ("scaling", "scaling"), ("symmetries", "symmetry"):
         if getattr(has, part) != getattr(needs, part):
             raise InputError(f"start_from was trained with another {setting} setting")

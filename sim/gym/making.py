@@ -23,7 +23,7 @@ Env = gymnasium.Env[Any, Any]
 def bare(env: Env) -> Env:
     """Without the two wrappers that `make` adds, for a caller that counts the steps itself."""
     for added in (TimeLimit, OrderEnforcing):
-        if isinstance(env, added):
+        if isinstance(env, gymnasium.Wrapper) and type(env) is added:
             env = env.env
     return env
 
