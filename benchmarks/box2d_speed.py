@@ -1,6 +1,6 @@
 """LunarLander-v3 against a bare `env.step` loop, and against Stable-Baselines3's PPO.
 
-uv run benchmarks/box2d_speed.py [--ppo]      PPO fetches PyTorch, and takes minutes
+uv run benchmarks/box2d_speed.py [--ppo]      PPO fetches PyTorch, and takes ten minutes
 """
 
 import statistics
@@ -80,7 +80,7 @@ def main():
     print(f"to a validation mean of {SOLVED}: median {median:.1f} s of {each}", flush=True)
     if "--ppo" in sys.argv:
         theirs = float(subprocess.check_output([*peer("ppo_peer.py"), "1"]))
-        print(f"PPO: {theirs:.0f} s, {theirs / median:.1f}×")
+        print(f"PPO: at least {theirs:.0f} s, {theirs / median:.1f}×")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 # dependencies = ["gymnasium[box2d]", "stable-baselines3>=2.7,<3", "torch==2.13.0"]
 # ///
 """The peer for `box2d_speed.py`: prints the seconds that Stable-Baselines3's PPO trains until its
-greedy policy averages 200 over 32 episodes of LunarLander-v3. The checks are not timed."""
+greedy policy averages 200 over 32 episodes of LunarLander-v3. The checks are not timed. It gives
+up after 250 s, so the figure is a lower bound."""
 
 import sys
 import time
@@ -12,7 +13,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 
-ENV, SOLVED, MOST_STEPS = "LunarLander-v3", 200, 2e6
+ENV, SOLVED, MOST_SECONDS = "LunarLander-v3", 200, 250
 # From RL Baselines3 Zoo's hyperparams/ppo.yml.
 ZOO_ENVS = 16
 ZOO_PPO = {
@@ -30,15 +31,15 @@ def seconds_to_solve(seed):
     games = make_vec_env(ENV, ZOO_ENVS, seed=seed)
     model = PPO("MlpPolicy", games, seed=seed, device="cpu", **ZOO_PPO)
     checks, spent = make_vec_env(ENV, 16, seed=1000), 0.0
-    while model.num_timesteps < MOST_STEPS:
+    while spent < MOST_SECONDS:
         began = time.perf_counter()
         model.learn(2 * ZOO_ENVS * ZOO_PPO["n_steps"], reset_num_timesteps=False)
         spent += time.perf_counter() - began
         mean, _ = evaluate_policy(model, checks, 32)
         print(f"PPO: {mean:.0f} after {spent:.0f} s", file=sys.stderr)
         if mean >= SOLVED:
-            return spent
-    sys.exit(f"PPO did not reach {SOLVED} in {spent:.0f} s")
+            break
+    return spent
 
 
 if __name__ == "__main__":
