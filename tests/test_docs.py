@@ -14,6 +14,11 @@ CHECKOUT = Path(__file__).parent.parent
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 # These take minutes or name another machine; test_commands and test_cluster run their like.
 LEFT_OUT = "reproduce", "--scheduler"
+SHORTER = {
+    "train": "--generations 2 --set test_episodes=2",
+    "compare": "--generations 2 --set test_episodes=2",
+    "resume": "--generations 3",
+}
 OWN_GAME = """
 import gymnasium
 from gymnasium.envs.classic_control import CartPoleEnv
@@ -34,8 +39,7 @@ def commands(page):
 
 def shortened(words):
     """The last of an option counts."""
-    generations = {"train": "2", "compare": "2", "resume": "3"}.get(words[0])
-    return [*words, "--generations", generations] if generations else words
+    return words + SHORTER.get(words[0], "").split()
 
 
 @pytest.fixture(autouse=True)
