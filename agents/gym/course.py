@@ -64,12 +64,9 @@ class _Episodes(TiedTask):
         return Scored(scores.mean(axis=1, dtype=np.float64), steps)
 
     def _cut(self, generation: int) -> int:
-        is_lifted = 0 < self._settings.cut_generations < generation
-        return (
-            self._limit
-            if is_lifted
-            else min(self._limit, self._settings.episode_steps or self._limit)
-        )
+        if 0 < self._settings.cut_generations < generation:
+            return self._limit
+        return min(self._limit, self._settings.episode_steps or self._limit)
 
     @abstractmethod
     def _starts(self, purpose: Purpose, count: int, generation: int = 0) -> Starts: ...

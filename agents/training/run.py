@@ -76,7 +76,7 @@ class Run:
             elif self.folder:
                 self.folder.check_unused()
             workers = stack.enter_context(self.hardware.open(game.needs_processes(), self._halt))
-            ancestor = game.ancestor()
+            ancestor = None if checkpoint else game.ancestor()
             if before := checkpoint or ancestor:
                 trainer = Trainer(self.settings, game.course_again(seed, workers, before.design))
             else:

@@ -21,11 +21,12 @@ def chosen_hardware() -> Hardware:
 
 def cores_menu(parent: QWidget) -> QMenu:
     menu, group = QMenu("&Cores for new runs", parent), QActionGroup(parent)
+    chosen = chosen_hardware().workers or _ALL
     for count in (_ALL, *_fewer()):
         choose = partial(_remember, count)
         title = str(count) if count else f"&All ({usable_cores()})"
         entry = group.addAction(action(menu, title, choose, checkable=True))
-        entry.setChecked(count == (chosen_hardware().workers or _ALL))
+        entry.setChecked(count == chosen)
     return menu
 
 
