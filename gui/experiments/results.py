@@ -46,7 +46,6 @@ class Results(QWidget):
         self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Figures")
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setStretchLastSection(False)
         self.note = label(role="muted", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignRight)
 
