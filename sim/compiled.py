@@ -94,7 +94,7 @@ def _dispatch_by_class(name: str, declared: Callable[..., Any]) -> None:
 
 @cache
 def cache_folder() -> str:
-    """A writable folder named after the kernels' source, or "" if there is none.
+    """A writable folder named after the kernels' source and place, or "" if there is none.
 
     numba itself would not notice a change to a callee or a constant in another file.
     """
@@ -107,6 +107,7 @@ def cache_folder() -> str:
         for module in re.findall(rb"from evofield\.(sim[\w.]+) import", texts[path])
     }
     digest = hashlib.sha256(b"".join(texts.get(path, b"") for path in sorted(compiled | imported)))
+    digest.update(bytes(_PACKAGE))  # numba shares nothing between installs, so neither may we
     folder = platformdirs.user_cache_path("evofield") / "kernels" / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
