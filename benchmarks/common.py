@@ -7,14 +7,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
-
-from llvmlite import binding
 
 from evofield.agents.workers.base import usable_cores
 
 
 def print_machine():
+    from llvmlite import binding
+
     processor = os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name()
     vectors = "AVX-512" if binding.get_host_cpu_features().get("avx512f") else "no AVX-512"
     print(f"{usable_cores()} cores, {processor}, {vectors}, Python {platform.python_version()}")
@@ -37,6 +38,19 @@ def wait(seconds):
     loop = QEventLoop()
     QTimer.singleShot(round(1000 * seconds), loop.quit)
     loop.exec()
+
+
+def worst_stall_until(done):
+    """Run Qt's event loop until `done()`, and return its longest pause in milliseconds."""
+    from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+    loop, ticks = QEventLoop(), [time.perf_counter()]
+    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), done() and loop.quit()))
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return 1000 * max(after - before for before, after in pairwise(ticks))
 
 
 def evofield(*words, env=None):

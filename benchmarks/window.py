@@ -13,10 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from statistics import median
-
-TICK_MS = 5
 
 
 def in_window(tab: str, generations: int) -> dict[str, object]:
@@ -24,8 +21,6 @@ def in_window(tab: str, generations: int) -> dict[str, object]:
     from evofield.gui.shared.preferences import preferences
 
     preferences().setValue("tab", tab)
-
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
 
     from evofield.gui.app import open_window
     from evofield.gui.shared.kernels import kernels
@@ -36,14 +31,7 @@ def in_window(tab: str, generations: int) -> dict[str, object]:
     window.repaint()
     figures: dict[str, object] = {"usable_at": time.time(), "preset": panel.form.preset}
 
-    def worst_stall_until(done) -> float:
-        loop, ticks = QEventLoop(), [time.perf_counter()]
-        timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), done() and loop.quit()))
-        timer.start()
-        loop.exec()
-        timer.stop()
-        return 1000 * max(after - before for before, after in pairwise(ticks))
+    from common import worst_stall_until  # only now, since its imports are not the window's
 
     figures["loading_stall"] = worst_stall_until(lambda: kernels.is_ready(panel.game))
     figures["ready_at"] = time.time()
@@ -66,7 +54,7 @@ def measured(*arguments: object, cold: bool = False) -> dict:
         env = os.environ | {f"XDG_{kind}_HOME": home for kind in kinds}
         env |= {"OPENBLAS_NUM_THREADS": "1"}
         began = time.time()
-        command = [sys.executable, "-P", *map(str, arguments)]
+        command = [sys.executable, *map(str, arguments)]
         printed = subprocess.run(command, env=env, capture_output=True, check=True).stdout
     return json.loads(printed) | {"began": began}
 
