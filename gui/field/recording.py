@@ -1,5 +1,6 @@
 """Recording field episodes with no window."""
 
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -52,8 +53,9 @@ def record(
     duel.restart()
     if duel.problem:
         raise InputError(duel.problem)
-    duel.run_to_end()
-    last = duel.length if steps is None else min(steps, duel.length)
+    wanted = math.inf if steps is None else steps
+    duel.run_to_end(or_past=wanted)
+    last = int(min(wanted, duel.length))
     animated = out.suffix.lower() == ".gif"
 
     def frames() -> Iterator[QImage]:

@@ -4,19 +4,21 @@ Without one, call `gui.shared.application.application()` before drawing text. A 
 and written on any thread.
 """
 
+from collections import deque
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtGui import QImage
 
 from evofield.sim.errors import InputError
 from evofield.sim.files import replacing
 
 KINDS = {"GIF animation": [".gif"], "PNG picture": [".png"]}
-# Frames are held in memory while a GIF is encoded, so callers thin longer episodes to this many.
+# Callers thin longer episodes to this many frames, which keeps a GIF short and small.
 MAX_FRAMES = 600
-_SHORTEST_FRAME_MS = 20  # browsers slow down anything quicker
-_LAST_FRAME_MS = 1000
 
 
 def check_ending(out: Path) -> None:
@@ -25,30 +27,29 @@ def check_ending(out: Path) -> None:
 
 
 def write_frames(frames: Iterable[QImage], out: Path, per_second: float = 10) -> None:
-    """A .gif gets all frames and rests on the last; a .png gets only the last.
+    """A .gif gets all frames, at the size of the first; a .png gets only the last.
 
     `frames` may be a generator that reports progress or raises `Halted`: `out` is then untouched.
     """
     from PIL import Image
 
+    from evofield.gui.shared import gif
+
     check_ending(out)
-    animated = out.suffix.lower() == ".gif"
-    with replacing(out) as scratch:
-        pictures: list[Image.Image] = []
-        for frame in frames:
-            rgb = frame.convertToFormat(QImage.Format.Format_RGB888)
-            size, pixels = (rgb.width(), rgb.height()), bytes(rgb.constBits())
-            picture = Image.frombytes("RGB", size, pixels, "raw", "RGB", rgb.bytesPerLine())
-            if animated:
-                pictures.append(picture.quantize(method=Image.Quantize.FASTOCTREE))
-            else:
-                pictures = [picture]
-        if not pictures:
+    with replacing(out) as scratch, scratch.open("wb") as file:
+        rest = iter(frames)
+        if (first := next(rest, None)) is None:
             raise InputError("there is nothing to record")
-        if not animated:
-            pictures[0].save(scratch, "PNG")
-            return
-        each = max(_SHORTEST_FRAME_MS, round(1000 / per_second))
-        durations = [each] * (len(pictures) - 1) + [_LAST_FRAME_MS]
-        first, *rest = pictures
-        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        frames = chain([first], rest)
+        if out.suffix.lower() == ".gif":
+            pixels = (_pixels(frame.scaled(first.size())) for frame in frames)
+            file.writelines(gif.encode(pixels, per_second))
+        else:
+            last = deque(frames, maxlen=1)[0]
+            size = last.width(), last.height()
+            Image.frombytes("RGB", size, _pixels(last).tobytes(), "raw", "RGBX").save(file, "PNG")
+
+
+def _pixels(frame: QImage) -> NDArray[np.uint32]:
+    frame = frame.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(frame.constBits(), np.uint32).reshape(frame.height(), -1).copy()

@@ -1,0 +1,61 @@
+"""Encoding a GIF as its frames come.
+
+Pillow's `save` keeps every frame and looks at all its pixels several times. Here a frame is only
+the pixels that changed, with a palette of their own.
+"""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import GifImagePlugin, Image
+
+Pixels = NDArray[np.uint32]  # [row, column], each the bytes R, G, B and one that is unused
+
+_SHORTEST_FRAME_MS = 20  # browsers slow down anything quicker
+_LAST_FRAME_MS = 1000
+_KEEP_BENEATH = 1
+_TRANSPARENT = 255
+
+
+def encode(frames: Iterable[Pixels], per_second: float) -> Iterator[bytes]:
+    """The file's pieces, for frames of one size. It loops, with a rest on the last frame."""
+    each = max(_SHORTEST_FRAME_MS, round(1000 / per_second))
+    frames = iter(frames)
+    shown, frame = None, next(frames)
+    yield from GifImagePlugin.getheader(Image.new("P", frame.shape[::-1]), info={"loop": 0})[0]
+    with ThreadPoolExecutor(1) as helper:  # works on one frame while the next is drawn
+        while True:
+            patch = helper.submit(_patch, frame, shown)
+            following = next(frames, None)
+            image, corner = patch.result()
+            yield from GifImagePlugin.getdata(
+                image,
+                corner,
+                duration=_LAST_FRAME_MS if following is None else each,
+                disposal=_KEEP_BENEATH,
+                include_color_table=True,
+                transparency=None if shown is None else _TRANSPARENT,
+            )
+            if following is None:
+                break
+            shown, frame = frame, following
+    yield b";"
+
+
+def _patch(frame: Pixels, shown: Pixels | None) -> tuple[Image.Image, tuple[int, int]]:
+    """The changed pixels in the smallest box around them, and that box's corner."""
+    changed = np.ones(frame.shape, bool) if shown is None else frame != shown
+    changed[0, 0] |= not changed.any()  # a frame cannot be empty
+    rows, columns = (np.flatnonzero(changed.any(axis=axis)).tolist() for axis in (1, 0))
+    box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    pixels = frame[box][changed[box]]
+    strip = Image.frombytes("RGB", (len(pixels), 1), pixels.tobytes(), "raw", "RGBX")
+    # The octree is quicker, but shifts the background's colour, and so leaves tracks on it.
+    strip = strip.quantize(_TRANSPARENT, Image.Quantize.MEDIANCUT)
+    indices = np.full(frame[box].shape, _TRANSPARENT, np.uint8)
+    indices[changed[box]] = np.asarray(strip)[0]
+    patch = Image.fromarray(indices)
+    patch.putpalette(bytes(strip.getpalette() or ()).ljust(3 * 256, b"\0"))
+    return patch, (columns[0], rows[0])
