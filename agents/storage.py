@@ -47,6 +47,10 @@ def read_agent(path: Path) -> Agent:
 
 def export_agent(agent: Agent, path: Path) -> None:
     """Write an agent in the format of the path's ending."""
+    write_bytes(path, encoded_for(agent, path))
+
+
+def encoded_for(agent: Agent, path: Path) -> bytes:
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path} has no known ending; use one of {', '.join(FORMATS)}")
-    write_bytes(path, FORMATS[path.suffix.lower()].encode(agent))
+    return FORMATS[path.suffix.lower()].encode(agent)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import textwrap
 from pathlib import Path
 from string import Template
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evofield.agents.agent import FORBIDDEN, Agent
+from evofield.agents.export.literals import FLOAT, lines_of
 from evofield.sim import tanh_fit
 
 
@@ -61,19 +61,13 @@ def encode(agent: Agent) -> bytes:
 
 def _table(name: str, values: ArrayLike) -> str:
     array = np.ravel(values)
-    kind, write = ("int", str) if array.dtype.kind == "i" else ("float", _literal)
-    body = textwrap.fill(
-        ", ".join(map(write, array)),
-        96,
-        initial_indent="    ",
-        subsequent_indent="    ",
-        break_on_hyphens=False,
-    )
-    return f"static const {kind} evofield_{name}[{len(array)}] = {{\n{body}\n}};"
+    kind, form = ("int", "%d") if array.dtype.kind == "i" else ("float", f"{FLOAT}f")
+    body = lines_of(array.astype(np.float32).tolist(), form, 4)
+    return f"static const {kind} evofield_{name}[{len(array)}] = {{\n{body}}};"
 
 
 def _literal(value: float) -> str:
-    return np.format_float_scientific(np.float32(value), trim="0") + "f"
+    return f"{FLOAT}f" % np.float32(value)
 
 
 def _polynomial(coefficients: tuple[float, ...]) -> str:

@@ -1,5 +1,6 @@
 """Asking the user for an agent to load, and for where to export one."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -7,8 +8,10 @@ from PySide6.QtWidgets import QWidget
 from evofield.agents.agent import Agent
 from evofield.agents.export import FORMATS
 from evofield.agents.settings.game import GameSettings
-from evofield.agents.storage import BEST_NAME, export_agent, read_agent
+from evofield.agents.storage import BEST_NAME, encoded_for, read_agent
 from evofield.gui.shared.dialogs import ask, choose_destination, choose_file, reporting
+from evofield.gui.shared.waiting import waited_for
+from evofield.sim.files import write_bytes
 
 LOADABLE = [ending for ending, format in FORMATS.items() if format.read]
 
@@ -50,4 +53,5 @@ def ask_to_export(parent: QWidget, agent: Agent, stem: str = "") -> None:
     path = choose_destination(parent, "Export the agent", kinds, stem or agent.design.game)
     if path:
         with reporting(parent):
-            export_agent(agent, path)
+            if data := waited_for(parent, "Exporting", partial(encoded_for, agent, path)):
+                write_bytes(path, data)

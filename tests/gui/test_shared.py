@@ -2,10 +2,12 @@
 
 import threading
 
+import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, QTextDocument
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QImageReader, QTextDocument
+from PySide6.QtWidgets import QApplication
 
 from evofield.agents import warmup
 from evofield.agents.export import FORMATS
@@ -104,6 +106,24 @@ def test_an_exported_agent_loads_back(bar, dialogs, tmp_path):
     assert (loaded.genome == agent.genome).all()
 
 
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_slow_export_leaves_the_window_alive(bar, dialogs, tmp_path, monkeypatch, cancelled):
+    seen = threading.Event()
+    slow = FORMATS[".h"]._replace(encode=lambda _: b"new" if seen.wait(5) else b"froze")
+    monkeypatch.setitem(FORMATS, ".h", slow)
+
+    def look():
+        if cancelled:
+            QApplication.activeModalWidget().reject()
+        seen.set()
+
+    (tmp_path / "a.h").write_text("old")
+    dialogs.choose(tmp_path / "a.h")
+    QTimer.singleShot(0, look)
+    ask_to_export(bar, load_agent("field-recurrent"))
+    assert (tmp_path / "a.h").read_text() == ("old" if cancelled else "new")
+
+
 def test_an_added_ending_does_not_overwrite_unasked(bar, dialogs, tmp_path):
     earlier = load_agent("field-feedforward")
     export_agent(earlier, tmp_path / "mine.safetensors")
@@ -134,6 +154,24 @@ def test_a_gif_has_every_frame_and_a_png_the_last(tmp_path):
         assert (gif.n_frames, gif.info["duration"]) == (2, 50)
         assert gif.convert("RGB").getcolors() == [(35, (255, 0, 0))]
         assert png.getcolors() == [(35, (0, 0, 255))]
+
+
+def test_a_gif_of_few_colours_plays_back_exactly(tmp_path):
+    rng = np.random.default_rng(0)
+    colours = rng.integers(256, size=(200, 3), dtype=np.uint8)
+    film = [colours[rng.integers(200, size=(30, 40))]]
+    for top, left, side in [(3, 4, 9), (0, 0, 0), (29, 39, 1), (0, 0, 40), (10, 0, 2)]:
+        film.append(film[-1].copy())
+        patch = film[-1][top : top + side, left : left + side : 2]
+        patch[:] = colours[rng.integers(200, size=patch.shape[:2])]
+    images = [QImage(each.data, 40, 30, 120, QImage.Format.Format_RGB888) for each in film]
+    write_frames(images, tmp_path / "a.gif")
+    # Qt's decoder shares no code with the encoder.
+    reader, delays = QImageReader(str(tmp_path / "a.gif")), []
+    for image in images:
+        assert reader.read().convertToFormat(image.format()) == image
+        delays.append(reader.nextImageDelay())
+    assert (delays, reader.loopCount()) == ([100] * 5 + [1000], -1)
 
 
 def test_a_stopped_or_refused_recording_leaves_the_old_file(tmp_path):
