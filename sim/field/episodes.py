@@ -12,9 +12,9 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from evofield.sim.arrays import Bools, Cells, Ints, Seeds
-from evofield.sim.field.generators import Generator, connected_floor, maze, rooms, scatter
+from evofield.sim.field.generators import Generator, maze, rooms, scatter
 from evofield.sim.field.layout import EMPTY, OBSTACLE, PRIZE, Field, check_size
-from evofield.sim.field.regions import playable_region
+from evofield.sim.field.regions import largest_regions, playable_region
 
 DEFAULT_PRIZES = 3
 NOWHERE = -1
@@ -58,15 +58,20 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class Suite:
-    """A new random field for every episode."""
+    """A new random field for every episode. Only its largest free region is kept."""
 
     layout: Callable[[np.random.Generator], Bools]
     prizes: int = DEFAULT_PRIZES
 
     def deal(self, seeds: Seeds) -> Episodes:
         rngs = [np.random.default_rng(seed) for seed in _politely(seeds.tolist())]
-        regions = [connected_floor(self.layout(rng)) for rng in _politely(rngs)]
-        episodes = _pack([np.where(region, EMPTY, OBSTACLE) for region in regions], regions, seeds)
+        free, shapes = _stacked([~self.layout(rng) for rng in _politely(rngs)])
+        on_floor = largest_regions(free)
+        cramped = on_floor.sum(axis=(1, 2)) < 2
+        on_floor[cramped] = False
+        on_floor[cramped, 1, 1:3] = True
+        terrains = np.where(on_floor, np.int8(EMPTY), np.int8(OBSTACLE))
+        episodes = _pack(terrains, shapes, on_floor, seeds)
         placements = [
             _draw_cells(rng, episodes.floors[i, : episodes.floor_sizes[i]], 1 + self.prizes)
             for i, rng in enumerate(_politely(rngs))
@@ -82,7 +87,9 @@ class OwnField:
     """
 
     def __init__(self, field: Field, prizes: int = DEFAULT_PRIZES, keep_start: bool = False):
-        self._packed = _pack([field.cells], [playable_region(field)], np.empty(0, np.uint64))
+        on_floor, shapes = _stacked([playable_region(field)])
+        terrains = np.pad(field.cells, 1, constant_values=OBSTACLE)[None]
+        self._packed = _pack(terrains, shapes, on_floor, np.empty(0, np.uint64))
         self._prizes = 0 if (field.cells == PRIZE).any() else prizes
         floor = self._packed.floors[0]
         empty = floor[self._packed.terrains[0, floor] == EMPTY]
@@ -115,19 +122,25 @@ def _draw_cells(rng: np.random.Generator, cells: Ints, count: int) -> list[int]:
     return drawn + [NOWHERE] * (count - len(drawn))
 
 
-def _pack(layouts: Sequence[Cells], regions: Sequence[Bools], seeds: Seeds) -> Episodes:
+def _stacked(masks: Sequence[Bools]) -> tuple[Bools, Ints]:
+    """The masks [field, row, column] inside borders of False, and their own shapes."""
+    shapes = np.array([mask.shape for mask in masks], np.int32)
+    stack = np.zeros((len(masks), *(shapes.max(axis=0) + 2)), bool)
+    for inside, mask in zip(stack[:, 1:, 1:], masks, strict=True):
+        inside[: mask.shape[0], : mask.shape[1]] = mask
+    return stack, shapes
+
+
+def _pack(terrains: Cells, shapes: Ints, on_floor: Bools, seeds: Seeds) -> Episodes:
     """Terrains and floors, with nothing placed yet."""
-    shapes = np.array([layout.shape for layout in layouts], np.int32)
-    height, stride = (shapes.max(axis=0) + 2).tolist()
-    terrains = np.full((len(layouts), height, stride), OBSTACLE, np.int8)
-    on_floor = np.zeros(terrains.shape, bool)
-    for index, (rows, columns) in enumerate(shapes.tolist()):
-        terrains[index, 1 : rows + 1, 1 : columns + 1] = layouts[index]
-        on_floor[index, 1 : rows + 1, 1 : columns + 1] = regions[index]
+    count, height, stride = terrains.shape
     sizes = on_floor.sum(axis=(1, 2), dtype=np.int32)
-    floors = np.zeros((len(layouts), sizes.max()), np.int32)
-    floors[np.arange(sizes.max()) < sizes[:, None]] = np.flatnonzero(on_floor) % (height * stride)
-    flat = terrains.reshape(len(layouts), -1)
+    cells = np.arange(height * stride, dtype=np.int32).reshape(height, stride)
+    floors = np.zeros((count, sizes.max()), np.int32)
+    floors[np.arange(sizes.max()) < sizes[:, None]] = np.broadcast_to(cells, terrains.shape)[
+        on_floor
+    ]
+    flat = terrains.reshape(count, -1)
     return Episodes(stride, flat, shapes, floors, sizes, np.empty((0, 1), np.int32), seeds)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from evofield.sim.arrays import Bools
-from evofield.sim.field.regions import largest_region
 
 Generator = Callable[[np.random.Generator, int, int, float], Bools]
 
@@ -61,12 +60,3 @@ def rooms(rng: np.random.Generator, rows: int, columns: int, density: float) -> 
 
 
 GENERATORS: dict[str, Generator] = {"scatter": scatter, "maze": maze, "rooms": rooms}
-
-
-def connected_floor(blocked: Bools) -> Bools:
-    """The largest free region, which is all that a generated field keeps."""
-    floor = largest_region(~blocked)
-    if np.count_nonzero(floor) < 2:
-        floor[:] = False
-        floor[0, :2] = True
-    return floor

@@ -26,6 +26,8 @@ from evofield.sim.lanes import LANES, bits, filled, lowest_lane, mask_of, where
 
 # Only a field that is nearly all prizes uses these up; the prize then takes the cell just left.
 RESPAWN_TRIES = 64
+# Undoing one step costs about as much as copying so many cells.
+_CELLS_A_STEP = 32
 
 
 class Walk(IntEnum):
@@ -42,6 +44,7 @@ class Walk(IntEnum):
     FRESH = 8
     OUTCOME = 9
     RESPAWNED = 10  # where the latest prize reappeared
+    EPISODE = 11  # NOWHERE before the lane's first
 
 
 def full_lengths(episodes: Episodes, cut: int = 0) -> Ints:
@@ -64,10 +67,15 @@ class FieldGame(NamedTuple):
 
     def begin(self, lane: int, episode: int) -> None:
         terrain = episode % len(self.episodes.terrains)
-        grid, stamps, drawn = self.grids[lane], self.stamps[lane], self.episodes.terrains[terrain]
-        for cell in range(len(grid)):
-            grid[cell] = drawn[cell]
-            stamps[cell] = 0
+        walk, grid = self.walks[:, lane], self.grids[lane]
+        same_terrain = walk[Walk.EPISODE] != NOWHERE and walk[Walk.TERRAIN] == terrain
+        if same_terrain and walk[Walk.STEPS] * _CELLS_A_STEP < len(grid):
+            _undo_episode(self, lane)
+        else:
+            stamps, drawn = self.stamps[lane], self.episodes.terrains[terrain]
+            for cell in range(len(grid)):
+                grid[cell] = drawn[cell]
+                stamps[cell] = 0
         placements = self.episodes.placements[episode]
         for prize in placements[1:]:
             if prize != NOWHERE:
@@ -75,7 +83,7 @@ class FieldGame(NamedTuple):
         grid[placements[0]] = EMPTY
         self.streams[lane] = self.episodes.seeds[episode]
 
-        walk = self.walks[:, lane]
+        walk[Walk.EPISODE] = episode
         walk[Walk.CELL] = placements[0]
         walk[Walk.TERRAIN] = terrain
         walk[Walk.AREA] = self.episodes.shapes[terrain, 0] * self.episodes.shapes[terrain, 1]
@@ -141,7 +149,7 @@ def new_game(episodes: Episodes, respawn: bool = True, cut: int = 0) -> FieldGam
     the field, and there is room for the move after an episode's last."""
     cut = int(full_lengths(episodes, cut).max())
     walks = lane_rows(len(Walk)).view(np.int32)
-    walks[Walk.CELL] = episodes.stride + 1
+    walks[Walk.CELL], walks[Walk.EPISODE] = episodes.stride + 1, NOWHERE
     cells = episodes.terrains.shape[1]
     return FieldGame(
         episodes=episodes,
@@ -178,10 +186,33 @@ def _refill(game: FieldGame, lane: int) -> None:
 
 @inline
 def _empty_cell(game: FieldGame, lane: int, just_left: int) -> int:
-    terrain = game.walks[Walk.TERRAIN, lane]
     for _ in range(RESPAWN_TRIES):
-        index = below(game.streams, lane, game.episodes.floor_sizes[terrain])
-        cell = game.episodes.floors[terrain, index]
+        cell = _random_cell(game, lane)
         if game.grids[lane, cell] == EMPTY:
-            return int(cell)
+            return cell
     return just_left
+
+
+@inline
+def _random_cell(game: FieldGame, lane: int) -> int:
+    terrain = game.walks[Walk.TERRAIN, lane]
+    index = below(game.streams, lane, game.episodes.floor_sizes[terrain])
+    return int(game.episodes.floors[terrain, index])
+
+
+@inline
+def _undo_episode(game: FieldGame, lane: int) -> None:
+    """Restore only the cells that it can have changed: those on its route, those where it had
+    prizes placed, and those that its dice picked."""
+    walk, grid = game.walks[:, lane], game.grids[lane]
+    drawn, cell = game.episodes.terrains[walk[Walk.TERRAIN]], walk[Walk.CELL]
+    for step in range(walk[Walk.STEPS], -1, -1):
+        grid[cell], game.stamps[lane, cell] = drawn[cell], 0
+        cell -= game.offsets[game.routes[lane, step - 1]] if step else 0
+    for cell in game.episodes.placements[walk[Walk.EPISODE]]:
+        if cell != NOWHERE:
+            grid[cell] = drawn[cell]
+    last_throw, game.streams[lane] = game.streams[lane], game.episodes.seeds[walk[Walk.EPISODE]]
+    while game.streams[lane] != last_throw:
+        cell = _random_cell(game, lane)
+        grid[cell] = drawn[cell]

@@ -16,7 +16,8 @@ from evofield.agents.player import Player
 from evofield.agents.storage import load_agent
 from evofield.agents.tying import TiedTask
 from evofield.agents.workers.threads import Threads
-from evofield.sim.field.episodes import SUITES, Suite
+from evofield.sim.field.episodes import SUITES, OwnField, Suite, random_field
+from evofield.sim.field.generators import scatter
 from evofield.sim.field.layout import Outcome
 from evofield.sim.game import OUTCOME, REWARD, STEPS
 from evofield.sim.seeds import Purpose, episode_seeds
@@ -65,6 +66,20 @@ def test_a_population_scores_as_each_member_does_by_the_plain_rules(episodes):
         record = records[individual, episode]
         got = Outcome(int(record[OUTCOME])).label, record[STEPS], record[REWARD]
         assert got == reference.play(fields.field(episode), fields.seeds[episode], player.act)
+
+
+@pytest.mark.parametrize("drawn, added", [(900, 0), (0, 900), (9000, 0)])
+def test_an_episode_on_a_large_field_leaves_no_trace_in_its_lane(drawn, added):
+    agent, seeds = load_agent("field-recurrent"), episode_seeds(5, Purpose.TEST, 80)
+    source = OwnField(random_field(scatter, 100, 100, 0.1, seed=1, prizes=drawn), added)
+    noisy = agent.genome + np.random.default_rng(0).normal(0, 0.25, (1, 916)).astype("f")
+
+    def records(seeds):
+        return play_many(agent.design, True, 250, source.deal(seeds), noisy, Halt())[0]
+
+    in_new_lanes = np.concatenate([records(seed) for seed in seeds[:, None]])
+    assert in_new_lanes[:, REWARD].mean() > 3
+    assert np.array_equal(records(seeds), in_new_lanes)
 
 
 def test_a_halt_ends_a_rollout():
