@@ -1,15 +1,14 @@
-"""Every feature through the command line, the Python API and the window, on small and large inputs.
+"""Every feature through the command line, the API and the window, on small and large inputs.
 
     xvfb-run -a uv run benchmarks/features.py [--repeats 3] [WORD]
 
-It prints the table of docs/figures.md, or its rows with that word. A command's time includes starting
-Python; the API and the window have done the same work once before.
+It prints the table of docs/figures.md, or its rows with that word. A command's time includes
+starting Python. The API and the window do the work once before, which counts only for the stall.
 """
 
 import argparse
 import os
 import shutil
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -93,7 +92,7 @@ def measure(route, feature, arguments, repeats):
         stalls.append(work())
         seconds.append(time.perf_counter() - began)
     cell = f"{median(seconds[-repeats:]):.2f}"
-    return f"{cell} ({median(stalls[-repeats:]):.0f})" if isinstance(route, Window) else cell
+    return f"{cell} ({max(stalls):.0f})" if isinstance(route, Window) else cell
 
 
 def main():

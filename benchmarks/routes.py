@@ -1,6 +1,6 @@
 """The command line and the API, for `features.py`.
 
-A method gets a feature ready, and returns the work to be timed. That writes only to the folder `out`.
+A method gets a feature ready and returns the work to time, which writes only to the folder `out`.
 """
 
 import shutil

@@ -1,5 +1,7 @@
 """The `evofield` command: its subcommands, and how failures end."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -58,4 +60,8 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Rollouts use every core already; idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nearly all objects come from imports. Searching them for garbage, on the way in and again on
+    # the way out, would take a fifth of a short command's time.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     sys.exit(run(sys.argv[1:]))

@@ -13,6 +13,8 @@ import numba
 import platformdirs
 from llvmlite import binding
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload_method
 from numba.types import BaseNamedTuple, UniTuple
 
@@ -36,9 +38,22 @@ def kernel(function: Function) -> Function:
     folder = cache_folder()
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return cast(Function, numba.njit(nogil=True, cache=bool(folder), **_OPTIONS)(function))
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        if folder:
+            dispatcher._cache = _QuickCache(function)
+        return cast(Function, dispatcher)
     finally:
         numba.config.CACHE_DIR = usual
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """numba's own cache imports its whole compiler before loading, which is a quarter of the time
+    of a short command. Finished machine code needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def bound_to(compiled: Function, *arguments: Any) -> Function:
