@@ -92,7 +92,6 @@ class Window:
             self._window.open_path(Path(settings.get("field", "12.txt")))
             tab.coach.venue.choose(None if "field" in settings else "small")
             tab.playback.play(False)
-            worst_stall_until(lambda: not tab.duel.can_run_ahead)
         wait(0.3)
         return tab
 

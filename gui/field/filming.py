@@ -21,6 +21,7 @@ from evofield.gui.shared.jobs import JobBar
 # Each frame with the share of the film that it completes.
 Frames = Queue[tuple[QImage, float]]
 _FRAMES_WAITING = 4
+_SIMULATING_SECONDS = 0.012
 
 
 class Filming(JobBar):
@@ -57,7 +58,10 @@ class Filming(JobBar):
 
     def _draw_frame(self) -> None:
         duel = self._playback.duel
-        if self._frames.full() or (duel.can_run_ahead and not duel.waits_for_user):
+        if duel.can_run_ahead and not duel.waits_for_user:
+            duel.run_ahead(_SIMULATING_SECONDS)
+            return
+        if self._frames.full():
             return
         if self._steps is None:
             self._steps = filmed_steps(duel.length)

@@ -16,7 +16,8 @@ Pixels = NDArray[np.uint32]  # [row, column], each the bytes R, G, B and one tha
 _SHORTEST_FRAME_MS = 20  # browsers slow down anything quicker
 _LAST_FRAME_MS = 1000
 _KEEP_BENEATH = 1
-_TRANSPARENT = 255
+_COLOURS = 127  # of one frame. Twice as many take twice as long, and look the same
+_TRANSPARENT = _COLOURS
 
 
 def encode(frames: Iterable[Pixels], per_second: float) -> Iterator[bytes]:
@@ -53,9 +54,9 @@ def _patch(frame: Pixels, shown: Pixels | None) -> tuple[Image.Image, tuple[int,
     pixels = frame[box][changed[box]]
     strip = Image.frombytes("RGB", (len(pixels), 1), pixels.tobytes(), "raw", "RGBX")
     # The octree is quicker, but shifts the background's colour, and so leaves tracks on it.
-    strip = strip.quantize(_TRANSPARENT, Image.Quantize.MEDIANCUT)
+    strip = strip.quantize(_COLOURS, Image.Quantize.MEDIANCUT)
     indices = np.full(frame[box].shape, _TRANSPARENT, np.uint8)
     indices[changed[box]] = np.asarray(strip)[0]
     patch = Image.fromarray(indices)
-    patch.putpalette(bytes(strip.getpalette() or ()).ljust(3 * 256, b"\0"))
+    patch.putpalette(bytes(strip.getpalette() or ()).ljust(3 * (_COLOURS + 1), b"\0"))
     return patch, (columns[0], rows[0])

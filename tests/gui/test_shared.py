@@ -158,12 +158,12 @@ def test_a_gif_has_every_frame_and_a_png_the_last(tmp_path):
 
 def test_a_gif_of_few_colours_plays_back_exactly(tmp_path):
     rng = np.random.default_rng(0)
-    colours = rng.integers(256, size=(200, 3), dtype=np.uint8)
-    film = [colours[rng.integers(200, size=(30, 40))]]
+    colours = rng.integers(256, size=(127, 3), dtype=np.uint8)
+    film = [colours[rng.integers(127, size=(30, 40))]]
     for top, left, side in [(3, 4, 9), (0, 0, 0), (29, 39, 1), (0, 0, 40), (10, 0, 2)]:
         film.append(film[-1].copy())
         patch = film[-1][top : top + side, left : left + side : 2]
-        patch[:] = colours[rng.integers(200, size=patch.shape[:2])]
+        patch[:] = colours[rng.integers(127, size=patch.shape[:2])]
     images = [QImage(each.data, 40, 30, 120, QImage.Format.Format_RGB888) for each in film]
     write_frames(images, tmp_path / "a.gif")
     # Qt's decoder shares no code with the encoder.

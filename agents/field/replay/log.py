@@ -29,7 +29,8 @@ class Log:
             room = np.zeros(2 * count, self._room.dtype)
             room[: self._count] = self.events
             self._room = room
-        self._room[self._count : count] = events
+        # As bytes: numpy would copy one field at a time, which is slow for a million edited cells.
+        self._room[self._count : count].view(np.uint8)[:] = events.view(np.uint8)
         self._count = count
 
     def cut_after(self, step: int) -> None:
