@@ -16,8 +16,9 @@ from evofield.agents.field.playing import play_many
 from evofield.agents.storage import load_agent
 from evofield.agents.workers.base import usable_cores
 from evofield.agents.workers.threads import Threads
-from evofield.sim.field.episodes import SUITES, Suite
+from evofield.sim.field.episodes import Suite
 from evofield.sim.field.layout import MOVES, VIEW
+from evofield.sim.field.suites import SUITES
 from evofield.sim.game import REWARD, STEPS
 from evofield.sim.seeds import Purpose, episode_seeds
 
@@ -27,7 +28,8 @@ import jax
 import jax.numpy as jnp
 
 EPISODE_STEPS = 400
-SHAPES = [(16, 32), (128, 16), (128, 64), (32, 256), (512, 32)]  # individuals, episodes
+# Individuals and episodes.
+SHAPES = [(16, 32), (128, 16), (128, 64), (32, 256), (16, 1024), (512, 32)]
 
 
 def jax_episode(stride, weights, terrain, floor, floor_size, placements, dice):

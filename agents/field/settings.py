@@ -27,8 +27,8 @@ SAFE_MOVES = Mask(inputs=layout.AHEAD, low=layout.EMPTY, high=layout.PRIZE)
 class FieldSettings(GameSettings):
     file_settings: ClassVar[tuple[str, ...]] = (*GameSettings.file_settings, "field")
 
-    suite: Literal["small", "large", "huge", "mixed", "compact"] = "small"
-    """Random fields: 10×10, 20×20, 40×40, many sizes with mazes and rooms, or mostly small ones."""
+    suite: Literal["small", "large", "huge", "mixed", "compact", "tricky"] = "small"
+    """Random fields: 10×10, 20×20, 40×40, all kinds, mostly small, or crowded with some mazes."""
     field: str = ""
     """A field file to play on in place of the suite."""
     field_format: str = ""
@@ -104,7 +104,8 @@ class FieldSettings(GameSettings):
 
     def source(self, training: bool = False) -> "Source":
         """Where episodes are dealt from."""
-        from evofield.sim.field.episodes import SUITES, OwnField, Suite
+        from evofield.sim.field.episodes import OwnField, Suite
+        from evofield.sim.field.suites import SUITES
 
         field, prizes = self.own_field(), (training and self.training_prizes) or self.prizes
         return OwnField(field, prizes) if field else Suite(SUITES[self.suite], prizes)

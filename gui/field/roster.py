@@ -11,7 +11,7 @@ from evofield.agents.field.contestants import Baseline
 from evofield.agents.field.replay.moments import Human, Occupant
 from evofield.agents.storage import read_agent, shipped_agents
 
-_SHIPPED = ("field-feedforward", "field-recurrent")  # the first two entries
+_SHIPPED = ("field-feedforward", "field-recurrent", "field-mazes")  # the first entries
 _OTHERS: dict[str, Occupant] = {
     "Random walker": Baseline.RANDOM,
     "Least-visited walker": Baseline.LEAST_VISITED,
@@ -31,8 +31,9 @@ class Roster(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        agents = [read_agent(shipped_agents()[name]) for name in _SHIPPED]
+        *agents, for_mazes = (read_agent(shipped_agents()[name]) for name in _SHIPPED)
         self.entries = [Entry(kind_of(agent), [agent]) for agent in agents]
+        self.entries.append(Entry("Recurrent, for mazes", [for_mazes]))
         self.entries += [Entry(name, [occupant]) for name, occupant in _OTHERS.items()]
 
     def add(self, name: str, versions: Sequence[Occupant]) -> Entry:

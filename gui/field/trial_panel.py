@@ -140,7 +140,8 @@ class TrialPanel(Card):
 
 def _run(duel: Duel, suite: str | None, halt: Halt, progress: Callable[[float], None]) -> "Trial":
     from evofield.agents.field.replay.trial import run_trial
-    from evofield.sim.field.episodes import SUITES, OwnField, Suite
+    from evofield.sim.field.episodes import OwnField, Suite
+    from evofield.sim.field.suites import SUITES
 
     source = Suite(SUITES[suite], duel.prizes) if suite else OwnField(duel.field, duel.prizes)
     contestants = [seat.contestant for seat in duel.seats if seat.contestant]

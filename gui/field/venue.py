@@ -8,6 +8,7 @@ _SUITES = {
     "huge": "Random 40×40 fields",
     "mixed": "Mixed sizes and mazes",
     "compact": "Mostly small fields",
+    "tricky": "Crowded fields, mazes",
 }
 
 

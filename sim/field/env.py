@@ -10,10 +10,11 @@ from gymnasium.spaces import Box, Discrete
 from evofield.sim import solo
 from evofield.sim.arrays import Floats
 from evofield.sim.errors import InputError
-from evofield.sim.field.episodes import DEFAULT_PRIZES, SUITES, OwnField, Source, Suite
+from evofield.sim.field.episodes import DEFAULT_PRIZES, OwnField, Source, Suite
 from evofield.sim.field.layout import MOVES, OBSTACLE, PRIZE, VIEW, Field, Outcome
 from evofield.sim.field.reading import read_field
 from evofield.sim.field.rules import Walk, new_game
+from evofield.sim.field.suites import SUITES
 from evofield.sim.field.text import field_text
 from evofield.sim.game import OUTCOME
 

@@ -6,13 +6,12 @@ An episode follows from its seed alone, so any one of a test can be dealt again 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from evofield.sim.arrays import Bools, Cells, Ints, Seeds
-from evofield.sim.field.generators import Generator, maze, rooms, scatter
+from evofield.sim.field.generators import Generator
 from evofield.sim.field.layout import EMPTY, OBSTACLE, PRIZE, Field, check_size
 from evofield.sim.field.regions import largest_regions, playable_region
 
@@ -156,32 +155,3 @@ def random_field(
     check_size(rows, columns)
     suite = Suite(lambda rng: generator(rng, rows, columns, density), prizes)
     return suite.deal(np.array([seed], np.uint64)).field(0)
-
-
-def _mixed(rng: np.random.Generator) -> Bools:
-    """Many sizes and densities, with the corridors and dead ends that people draw."""
-    rows, columns = np.clip(rng.integers(8, 41) + rng.integers(-4, 5, size=2), 6, 40).tolist()
-    kind = rng.random()
-    if kind < 0.7:
-        return scatter(rng, rows, columns, rng.triangular(0, 0.25, 0.32))
-    if kind < 0.85:
-        return rooms(rng, rows, columns, rng.uniform(0, 0.5))
-    return maze(rng, rows, columns, rng.uniform(0.35, 0.6))
-
-
-def _compact(rng: np.random.Generator) -> Bools:
-    """Mostly small scattered fields, on which an agent has the least time to find a doorway."""
-    if rng.random() < 0.2:
-        return _mixed(rng)
-    side = int(9 * (26 / 9) ** (rng.random() ** 1.5))
-    rows, columns = (side + rng.integers(-2, 3, size=2)).tolist()
-    return scatter(rng, rows, columns, rng.uniform(0.12, 0.28))
-
-
-SUITES: dict[str, Callable[[np.random.Generator], Bools]] = {
-    "small": partial(scatter, rows=10, columns=10, density=0.15),
-    "large": partial(scatter, rows=20, columns=20, density=0.20),
-    "huge": partial(scatter, rows=40, columns=40, density=0.25),
-    "mixed": _mixed,
-    "compact": _compact,
-}

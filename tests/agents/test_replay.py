@@ -10,9 +10,10 @@ from evofield.agents.field.settings import FieldSettings
 from evofield.agents.halt import Halt
 from evofield.agents.player import Player
 from evofield.sim.field import drawing
-from evofield.sim.field.episodes import SUITES, OwnField, Suite, random_field
+from evofield.sim.field.episodes import OwnField, Suite, random_field
 from evofield.sim.field.generators import scatter
 from evofield.sim.field.layout import AHEAD, MOVES, OBSTACLE, PRIZE, Field, Outcome
+from evofield.sim.field.suites import SUITES
 from evofield.sim.game import OUTCOME, REWARD, STEPS
 
 UP, RIGHT, DOWN, LEFT = range(4)

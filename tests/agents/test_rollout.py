@@ -16,9 +16,10 @@ from evofield.agents.player import Player
 from evofield.agents.storage import load_agent
 from evofield.agents.tying import TiedTask
 from evofield.agents.workers.threads import Threads
-from evofield.sim.field.episodes import SUITES, OwnField, Suite, random_field
-from evofield.sim.field.generators import scatter
+from evofield.sim.field.episodes import OwnField, Suite, random_field
+from evofield.sim.field.generators import maze, scatter
 from evofield.sim.field.layout import Outcome
+from evofield.sim.field.suites import SUITES
 from evofield.sim.game import OUTCOME, REWARD, STEPS
 from evofield.sim.seeds import Purpose, episode_seeds
 
@@ -97,6 +98,14 @@ def test_stage_one_counts_moves_in_all_6480_views():
     found = [view[(1, 4, 6, 3)[plain.scores(view).argmax()]] for view in views]
     counts = count_moves(agent.design, agent.genome[None], Halt())
     assert counts.tolist() == [[found.count(-1), found.count(1)]]
+
+
+@pytest.mark.parametrize("name, side, least", [("recurrent", 15, 0.85), ("mazes", 31, 0.9)])
+def test_the_shipped_agents_get_through_mazes(name, side, least):
+    agent = load_agent(f"field-{name}")
+    mazes = Suite(lambda rng: maze(rng, side, side, 0.5)).deal(episode_seeds(5, Purpose.TEST, 200))
+    records = play_many(agent.design, True, 0, mazes, agent.genome[None], Halt())
+    assert (records[..., OUTCOME] == Outcome.SUCCESS).mean() >= least
 
 
 def test_the_shipped_feedforward_agent_is_safe_in_every_view():

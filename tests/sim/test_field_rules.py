@@ -7,12 +7,13 @@ from hypothesis.extra.numpy import arrays
 
 from evofield.sim import solo
 from evofield.sim.errors import InputError
-from evofield.sim.field.episodes import SUITES, OwnField, Suite, random_field
+from evofield.sim.field.episodes import OwnField, Suite, random_field
 from evofield.sim.field.generators import GENERATORS
 from evofield.sim.field.layout import OBSTACLE, PRIZE, Field, Outcome
 from evofield.sim.field.loops import final_loop
 from evofield.sim.field.regions import reachable
 from evofield.sim.field.rules import new_game
+from evofield.sim.field.suites import SUITES
 from evofield.sim.game import OUTCOME, REWARD, STEPS
 from evofield.sim.seeds import Purpose, episode_seeds
 
