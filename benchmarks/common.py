@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -29,6 +30,15 @@ def best_rate(work, repeats=5):
         began = time.perf_counter()
         rates.append(work() / (time.perf_counter() - began))
     return max(rates)
+
+
+@contextmanager
+def private_folders():
+    """Keep the user's runs, settings and recovered fields out of it. Yields the folder used."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update({f"XDG_{kind}_HOME": scratch for kind in ("CONFIG", "DATA", "STATE")})
+        os.environ["EVOFIELD_RUNS"] = str(Path(scratch, "out"))
+        yield scratch
 
 
 def wait(seconds):

@@ -7,16 +7,14 @@ starting Python. The API and the window do the work once before, which counts on
 """
 
 import argparse
-import os
 import shutil
-import tempfile
 import time
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from common import print_machine
+from common import print_machine, private_folders
 from PIL import Image
 from routes import Api, CommandLine
 from window_route import Window
@@ -112,8 +110,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:  # keeps the user's runs and settings out of it
-        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_STATE_HOME=scratch)
-        os.environ["EVOFIELD_RUNS"] = str(Path(scratch, "out"))
-        os.chdir(scratch)
+    with private_folders() as scratch, chdir(scratch):
         main()

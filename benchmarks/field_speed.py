@@ -29,7 +29,7 @@ import jax.numpy as jnp
 
 EPISODE_STEPS = 400
 # Individuals and episodes.
-SHAPES = [(16, 32), (128, 16), (128, 64), (32, 256), (16, 1024), (512, 32)]
+SHAPES = [(16, 32), (128, 16), (128, 64), (32, 128), (32, 256), (64, 256), (16, 512), (512, 32)]
 
 
 def jax_episode(stride, weights, terrain, floor, floor_size, placements, dice):

@@ -7,14 +7,12 @@ QT_QPA_PLATFORM=offscreen. Exits 1 if a target is missed.
 """
 
 import math
-import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 
 import numpy as np
-from common import print_machine, wait
+from common import print_machine, private_folders, wait
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -127,6 +125,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:  # keeps the user's runs and settings out of it
-        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch, EVOFIELD_RUNS=scratch)
+    with private_folders():
         sys.exit(main())

@@ -8,12 +8,11 @@ import gc
 import os
 import random
 import sys
-import tempfile
 import time
 import traceback
 
 import psutil
-from common import print_machine, wait
+from common import print_machine, private_folders, wait
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -86,6 +85,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:  # keeps the user's runs and settings out of it
-        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_STATE_HOME=scratch, EVOFIELD_RUNS=scratch)
+    with private_folders():
         main()
