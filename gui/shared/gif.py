@@ -16,7 +16,7 @@ Pixels = NDArray[np.uint32]  # [row, column], each the bytes R, G, B and one tha
 _SHORTEST_FRAME_MS = 20  # browsers slow down anything quicker
 _LAST_FRAME_MS = 1000
 _KEEP_BENEATH = 1
-_COLOURS = 127  # of one frame. Twice as many take twice as long, and look the same
+_COLOURS = 127  # of one frame; the most that GIF allows take half as long again to choose
 _TRANSPARENT = _COLOURS
 
 

@@ -135,10 +135,9 @@ def _pack(terrains: Cells, shapes: Ints, on_floor: Bools, seeds: Seeds) -> Episo
     count, height, stride = terrains.shape
     sizes = on_floor.sum(axis=(1, 2), dtype=np.int32)
     cells = np.arange(height * stride, dtype=np.int32).reshape(height, stride)
+    floor_cells = np.broadcast_to(cells, terrains.shape)[on_floor]
     floors = np.zeros((count, sizes.max()), np.int32)
-    floors[np.arange(sizes.max()) < sizes[:, None]] = np.broadcast_to(cells, terrains.shape)[
-        on_floor
-    ]
+    floors[np.arange(sizes.max()) < sizes[:, None]] = floor_cells
     flat = terrains.reshape(count, -1)
     return Episodes(stride, flat, shapes, floors, sizes, np.empty((0, 1), np.int32), seeds)
 
