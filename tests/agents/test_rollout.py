@@ -58,7 +58,7 @@ def test_the_first_highest_score_wins():
 @pytest.mark.parametrize("episodes", [3, 37], ids=["mixed lanes", "refilled lanes"])
 def test_a_population_scores_as_each_member_does_by_the_plain_rules(episodes):
     agent, fields = load_agent("field-recurrent"), small_fields(episodes)
-    noise = np.random.default_rng(0).normal(size=(7, 916)) * np.linspace(0, 0.6, 7)[:, None]
+    noise = np.random.default_rng(0).normal(size=(7, 916)) * np.linspace(0, 2.5, 7)[:, None]
     genomes = (agent.genome + noise).astype(np.float32)
     records = play_many(agent.design, True, 0, fields, genomes, Halt())
     assert len(np.unique(records[..., OUTCOME])) > 1
