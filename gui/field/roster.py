@@ -33,7 +33,7 @@ class Roster(QObject):
         super().__init__(parent)
         *agents, for_mazes = (read_agent(shipped_agents()[name]) for name in _SHIPPED)
         self.entries = [Entry(kind_of(agent), [agent]) for agent in agents]
-        self.entries.append(Entry("Recurrent, for mazes", [for_mazes]))
+        self.entries.append(Entry("Recurrent (mazes)", [for_mazes]))
         self.entries += [Entry(name, [occupant]) for name, occupant in _OTHERS.items()]
 
     def add(self, name: str, versions: Sequence[Occupant]) -> Entry:
