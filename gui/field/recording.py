@@ -1,6 +1,5 @@
 """Recording field episodes with no window."""
 
-import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -53,9 +52,12 @@ def record(
     duel.restart()
     if duel.problem:
         raise InputError(duel.problem)
-    wanted = math.inf if steps is None else steps
-    duel.run_to_end(or_past=wanted)
-    last = int(min(wanted, duel.length))
+    if steps is None:
+        duel.run_to_end()
+    else:
+        for replay in duel.replays:
+            replay.seek(steps)  # simulates only that far
+    last = duel.length if steps is None else min(steps, duel.length)
     animated = out.suffix.lower() == ".gif"
 
     def frames() -> Iterator[QImage]:

@@ -139,10 +139,8 @@ class Duel:
             for replay in self.replays:
                 replay.run_ahead()
 
-    def run_to_end(self, or_past: float = math.inf) -> None:
-        for replay in self.replays:
-            while replay.can_run_ahead and replay.length <= or_past:
-                replay.run_ahead()
+    def run_to_end(self) -> None:
+        self.run_ahead(math.inf)
 
     def make_move(self, move: int) -> None:
         """The user moves, and everyone else takes a step too."""
