@@ -130,7 +130,11 @@ class MainWindow(QMainWindow):
         tab.resume_requested.connect(self.resume)
         for key, splitter in _named_splitters(tab).items():
             splitter.restoreState(_remembered(key))
+        focused = tab.focusWidget()  # lost when the tab joins the window
         self._holders[index].addWidget(tab)
+        if focused:
+            tab.show()  # a window that opens passes over a focus widget that is still hidden
+            focused.setFocus()
         if game := self._entries[index].game:
             kernels.when_ready(game)
         return tab

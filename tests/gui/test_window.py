@@ -77,6 +77,12 @@ def drop(window, path):
     QApplication.processEvents()
 
 
+def test_space_plays_as_soon_as_the_window_is_open(qtbot, open_window):
+    window = open_window(TABS)
+    qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Space)
+    assert window.current_tab.playback.playing
+
+
 def test_a_tab_is_built_when_shown_and_only_its_shortcuts_work(qtbot, open_window):
     window = open_window()
     [first] = window.findChildren(PlainTab)
